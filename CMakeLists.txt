@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(nixie VERSION 0.1.0 LANGUAGES CXX)
+
+option(NIXIE_TESTS "Define the unit tests (target unit_tests)" ON)
+set(NIXIE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(cmake/toolchain.cmake)
+include(cmake/targets.cmake)
+
+# A folder includes only the folders before it.
+foreach(folder base aws triage queue http store shard api client redrive)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+foreach(folder apps/nixie apps/dlq bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,7 @@
+find_package(spdlog REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+nixie_library(base
+  SOURCES backoff.cc bytes.cc digest.cc encoding.cc log.cc text.cc time.cc uuid.cc
+  PUBLIC fmt::fmt Boost::headers Threads::Threads
+  PRIVATE OpenSSL::Crypto Boost::url simdjson::simdjson spdlog::spdlog PkgConfig::xxhash)

@@ -1,0 +1,71 @@
+#include "base/digest.h"
+
+#include <memory>
+
+#include <boost/endian/conversion.hpp>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/rand.h>
+#include <xxhash.h>
+
+#include "base/log.h"
+
+namespace nixie {
+namespace {
+
+// Fetching an algorithm or making a context costs more than hashing a short message, so each thread keeps its own.
+class Hasher {
+ public:
+  explicit Hasher(const char* name) : algorithm_(EVP_MD_fetch(nullptr, name, nullptr), EVP_MD_free) {}
+
+  template <std::size_t Size>
+  Digest<Size> hash(std::string_view data) {
+    Digest<Size> digest;
+    invariant(EVP_DigestInit_ex2(context_.get(), algorithm_.get(), nullptr) == 1 &&
+              EVP_DigestUpdate(context_.get(), data.data(), data.size()) == 1 &&
+              EVP_DigestFinal_ex(context_.get(), reinterpret_cast<unsigned char*>(digest.bytes.data()), nullptr) == 1);
+    return digest;
+  }
+
+ private:
+  std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> algorithm_;
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+}  // namespace
+
+Digest<16> md5(std::string_view data) {
+  thread_local Hasher hasher("MD5");
+  return hasher.hash<16>(data);
+}
+
+Digest<32> sha256(std::string_view data) {
+  thread_local Hasher hasher("SHA256");
+  return hasher.hash<32>(data);
+}
+
+Digest<32> hmac_sha256(std::string_view key, std::string_view data) {
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  Digest<32> digest;
+  invariant(HMAC(algorithm, key.data(), static_cast<int>(key.size()),
+                 reinterpret_cast<const unsigned char*>(data.data()), data.size(),
+                 reinterpret_cast<unsigned char*>(digest.bytes.data()), nullptr) != nullptr);
+  return digest;
+}
+
+std::uint64_t hash64(std::string_view data, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(data.data(), data.size(), seed);
+}
+
+std::uint64_t hash64(std::uint64_t value, std::uint64_t seed) {
+  boost::endian::native_to_little_inplace(value);
+  return XXH3_64bits_withSeed(&value, sizeof value, seed);
+}
+
+std::uint64_t random64() {
+  std::uint64_t value = 0;
+  invariant(RAND_bytes(reinterpret_cast<unsigned char*>(&value), sizeof value) == 1);
+  return value;
+}
+
+}  // namespace nixie
