@@ -1,0 +1,1 @@
+#include "triage/report.h"
