@@ -1,0 +1,83 @@
+// A `nixie` process on a free loopback port.
+import assert from "node:assert/strict";
+import { sqsClient } from "./clients.mjs";
+import { jsonCall, request } from "./http.mjs";
+import { Child, programPath, scratchFolder } from "./processes.mjs";
+
+export const LISTENING = /^nixie (\S+) listening on (http:\/\/\S+)\ndata: (.*)\n/m;
+
+export class Server {
+  /** Like `http://127.0.0.1:40123`. It stays the same through restarts. */
+  url;
+  /** An SDK client for this server. */
+  sqs;
+  /** The data folder, unless the server is ephemeral. */
+  dataDir;
+  /** The current process. */
+  child;
+  #args;
+  #env;
+
+  /** The server is `--ephemeral` unless `durable` (a new data folder) or `dataDir` is given. */
+  constructor({ durable = false, dataDir = durable ? scratchFolder() : undefined, args = [], env } = {}) {
+    this.dataDir = dataDir;
+    this.#args = [...(dataDir ? ["--data", dataDir] : ["--ephemeral"]), ...args];
+    this.#env = env;
+  }
+
+  get port() {
+    return this.url ? Number(new URL(this.url).port) : 0;
+  }
+
+  async start() {
+    const args = ["--listen", `127.0.0.1:${this.port}`, ...this.#args];
+    this.child = new Child(programPath("nixie"), args, { env: this.#env, timeoutMs: 300_000 });
+    this.url = (await this.child.waitForOutput(LISTENING))[2];
+    this.sqs = sqsClient(this.url);
+    return this;
+  }
+
+  /** SIGTERM, after which the server must exit with 0. */
+  async stop() {
+    const { code, signal, stderr } = await this.child.signal("SIGTERM");
+    this.sqs.destroy();
+    assert.equal(signal ?? code, 0, `nixie ended with ${signal ?? code}:\n${stderr}`);
+  }
+
+  /** kill -9. Fails if the server had crashed by itself. */
+  async kill() {
+    const { code, signal, stderr } = await this.child.signal("SIGKILL");
+    this.sqs?.destroy();
+    assert.ok(signal === "SIGKILL" || code === 0, `nixie ended with ${signal ?? code}:\n${stderr}`);
+  }
+
+  /** kill -9, or SIGTERM if `clean`, then a start on the same port and folder. `sqs` is a new client afterwards. */
+  async restart({ clean = false } = {}) {
+    await (clean ? this.stop() : this.kill());
+    await this.start();
+  }
+
+  /** Moves an ephemeral server's clock forward. */
+  async advance(seconds) {
+    const reply = await request(`${this.url}/_nixie/clock`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ advance_seconds: seconds }),
+    });
+    assert.equal(reply.status, 200, reply.text);
+  }
+
+  /** The reply to one of Nixie's own actions, which must succeed. */
+  async action(name, input) {
+    const reply = await jsonCall(this.url, `Nixie.${name}`, input);
+    assert.equal(reply.status, 200, reply.text);
+    return reply.json;
+  }
+}
+
+/** Starts a server that is killed when the test `t` ends. The options are those of `Server`. */
+export function startServer(t, options) {
+  const server = new Server(options);
+  t.after(() => server.kill());
+  return server.start();
+}
