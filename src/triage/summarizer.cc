@@ -1,0 +1,41 @@
+#include "triage/summarizer.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "triage/error_groups.h"
+#include "triage/payload_groups.h"
+
+namespace nixie::triage {
+
+struct Summarizer::State {
+  Names names;
+  Tally all;
+  ErrorGroups errors;
+  PayloadGroups payloads;
+};
+
+Summarizer::Summarizer() : state_(std::make_unique<State>()) {}
+Summarizer::Summarizer(Summarizer&&) noexcept = default;
+Summarizer& Summarizer::operator=(Summarizer&&) noexcept = default;
+Summarizer::~Summarizer() = default;
+
+void Summarizer::add(const DeadLetter& letter) {
+  const OpenedLetter opened(letter);
+  const Facts facts = state_->names.facts_of(letter);
+  state_->all.add(facts);
+  if (opened.error().empty()) {
+    state_->payloads.add(opened, facts);
+  } else {
+    state_->errors.add(opened, facts);
+  }
+}
+
+Report Summarizer::report() const {
+  const auto& [names, all, errors, payloads] = *state_;
+  Report report{all.count(), all.complete({}, names).sources, errors.causes(names)};
+  std::ranges::move(payloads.causes(names, !errors.empty()), std::back_inserter(report.causes));
+  return report;
+}
+
+}  // namespace nixie::triage
