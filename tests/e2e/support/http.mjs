@@ -1,8 +1,8 @@
 // HTTP without an SDK in between: any method, header or body.
 import http from "node:http";
 
-/** One request on its own connection. Resolves to `{status, headers, text}`, with `json` if the reply is JSON. */
-export function request(url, { method = "GET", headers = {}, body, signal = AbortSignal.timeout(40_000) } = {}) {
+/** Resolves to `{status, headers, text}`, with `json` if the reply is JSON. Without an `agent` it has its own connection. */
+export function request(url, { method = "GET", headers = {}, body, agent = false } = {}) {
   return new Promise((resolve, reject) => {
     const onReply = (reply) => {
       let text = "";
@@ -10,10 +10,17 @@ export function request(url, { method = "GET", headers = {}, body, signal = Abor
       reply.on("data", (part) => (text += part));
       reply.on("end", () => {
         const isJson = text !== "" && /json/.test(reply.headers["content-type"]);
-        resolve({ status: reply.statusCode, headers: reply.headers, text, json: isJson ? JSON.parse(text) : undefined });
+        resolve({
+          status: reply.statusCode,
+          headers: reply.headers,
+          text,
+          json: isJson ? JSON.parse(text) : undefined,
+        });
       });
     };
-    http.request(url, { method, headers, signal, agent: false }, onReply).on("error", reject).end(body);
+    const sent = http.request(url, { method, headers, agent, timeout: 40_000 }, onReply);
+    sent.on("timeout", () => sent.destroy(new Error(`no reply from ${url}`)));
+    sent.on("error", reject).end(body);
   });
 }
 

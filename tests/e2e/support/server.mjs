@@ -1,6 +1,7 @@
 // A `nixie` process on a free loopback port.
 import assert from "node:assert/strict";
-import { sqsClient } from "./clients.mjs";
+import { test } from "node:test";
+import { SQS_CLIENTS } from "./clients.mjs";
 import { jsonCall, request } from "./http.mjs";
 import { Child, programPath, scratchFolder } from "./processes.mjs";
 
@@ -15,12 +16,21 @@ export class Server {
   dataDir;
   /** The current process. */
   child;
+  /** The key of SQS_CLIENTS that `sqs` is made by. */
+  protocol;
   #args;
+  #launcher;
   #env;
 
-  /** The server is `--ephemeral` unless `durable` (a new data folder) or `dataDir` is given. */
-  constructor({ durable = false, dataDir = durable ? scratchFolder() : undefined, args = [], env } = {}) {
+  /**
+   * The server is `--ephemeral` unless `durable` (a new data folder) or `dataDir` is given.
+   * `launcher` is a command that ends by executing its arguments.
+   */
+  constructor(options = {}) {
+    const { durable, dataDir = durable ? scratchFolder() : undefined, args = [], env } = options;
     this.dataDir = dataDir;
+    this.protocol = options.protocol ?? "json";
+    this.#launcher = options.launcher ?? [];
     this.#args = [...(dataDir ? ["--data", dataDir] : ["--ephemeral"]), ...args];
     this.#env = env;
   }
@@ -30,10 +40,11 @@ export class Server {
   }
 
   async start() {
-    const args = ["--listen", `127.0.0.1:${this.port}`, ...this.#args];
-    this.child = new Child(programPath("nixie"), args, { env: this.#env, timeoutMs: 300_000 });
+    const listen = ["--listen", `127.0.0.1:${this.port}`];
+    const [program, ...args] = [...this.#launcher, programPath("nixie"), ...listen, ...this.#args];
+    this.child = new Child(program, args, { env: this.#env, timeoutMs: 300_000 });
     this.url = (await this.child.waitForOutput(LISTENING))[2];
-    this.sqs = sqsClient(this.url);
+    this.sqs = SQS_CLIENTS[this.protocol](this.url);
     return this;
   }
 
@@ -80,4 +91,16 @@ export function startServer(t, options) {
   const server = new Server(options);
   t.after(() => server.kill());
   return server.start();
+}
+
+/** `serverTest(name, [options], body)` declares a test whose `body(server, t)` gets a server of its own. */
+export function serverTest(name, ...rest) {
+  const [body, options] = rest.reverse();
+  test(name, async (t) => body(await startServer(t, options), t));
+}
+
+/** Declares a `serverTest` twice: the SDK speaks JSON in one and Query in the other. */
+export function sqsTest(name, ...rest) {
+  const [body, options] = rest.reverse();
+  for (const protocol of ["json", "query"]) serverTest(`${name} (${protocol})`, { ...options, protocol }, body);
 }

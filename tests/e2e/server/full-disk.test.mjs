@@ -1,0 +1,74 @@
+// The server runs on a small tmpfs in a mount namespace of its own, which ends with it.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { test } from "node:test";
+import { run, scratchFolder } from "../support/processes.mjs";
+import { MIB, assertSameItems, createPair, createQueue, numbered, withIds } from "../support/queue.mjs";
+import { startServer } from "../support/server.mjs";
+import { eventually } from "../support/wait.mjs";
+
+const DISK_MIB = 128;
+
+function onSmallDisk(folder) {
+  const script = `mount -t tmpfs -o size=${DISK_MIB}m tmpfs "$0" && exec "$@"`;
+  return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder];
+}
+
+const [unshare, ...probe] = onSmallDisk(scratchFolder());
+const skip = (await run(unshare, [...probe, "true"])).code !== 0 && "mounting is not permitted here";
+
+async function startOnSmallDisk(t) {
+  const disk = scratchFolder();
+  const server = await startServer(t, {
+    dataDir: path.join(disk, "data"),
+    launcher: onSmallDisk(disk),
+    protocol: "bulk",
+  });
+  return { server, ballast: `/proc/${server.child.pid}/root${disk}/ballast` };
+}
+
+const isDiskFull = ({ reply }) => reply?.status === 503 && /disk|space/i.test(reply.json.message);
+
+test(
+  "on a nearly full disk sends are refused, the rest goes on, and sends return with the space",
+  { skip },
+  async (t) => {
+    const { server, ballast } = await startOnSmallDisk(t);
+    const { source, dlq } = await createPair(server);
+    const probes = await createQueue(server, "probes");
+    await source.sendAll(["dies", "deleted"]);
+
+    await writeFile(ballast, Buffer.alloc(DISK_MIB * 0.8 * MIB));
+    await eventually(() => assert.rejects(probes.send("a"), isDiskFull));
+    await assert.rejects(source.call("sendMessageBatch", { Entries: withIds([{ MessageBody: "a" }]) }), isDiskFull);
+    const [dies, deleted] = await source.receive();
+    await source.delete(deleted);
+    await source.fail(dies);
+    await source.exhaust();
+    assert.deepEqual(await dlq.listBodies(), ["dies"]);
+
+    await rm(ballast);
+    await eventually(() => source.send("a"));
+  },
+);
+
+test(
+  "a disk that messages have filled loses none of them, and takes more once they are deleted",
+  { skip },
+  async (t) => {
+    const { server } = await startOnSmallDisk(t);
+    const queue = await createQueue(server);
+    const noise = () => randomBytes(MIB / 4).toString("base64");
+    const sent = [];
+    await assert.rejects(async () => {
+      for (const name of numbered(DISK_MIB * 8)) sent.push((await queue.send(name + noise())).MessageId);
+    }, isDiskFull);
+    assertSameItems(
+      (await queue.drain()).map((message) => message.MessageId),
+      sent,
+    );
+    await eventually(() => queue.send(noise()));
+  },
+);
