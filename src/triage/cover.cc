@@ -103,10 +103,10 @@ class Draft {
   // Fields can also be related for innocent reasons, as a tenant is to its region. Such a relation leaves many strays
   // or has nothing odd in it.
   [[nodiscard]] bool is_credible() const {
-    if (evidence() < min_evidence || coverage() < 0.5) return false;
+    if (evidence() < min_evidence || coverage() < 0.5 || fit_.failing_share > 0.5) return false;
     const bool complete = total() - covered_count_ <= 0.05 * fit_.expected_strays;
     if (odd_share() == 0) return complete && families_.size() == members_.size();
-    return complete || (fit_.failing_share <= 0.5 && !has_dependent_member());
+    return complete ? !lists_a_category() : !has_dependent_member();
   }
 
   // Orders credible covers. More evidence counts for little here, since a big innocent relation has plenty.
@@ -134,6 +134,17 @@ class Draft {
       }
     }
     return false;
+  }
+
+  // As in: region is "us", or the shop is one of the three that are elsewhere.
+  [[nodiscard]] bool lists_a_category() const {
+    return std::ranges::any_of(members_, [&](const Candidate* listed) {
+      const auto in_list = [&](const Candidate* member) { return member->trait.field == listed->trait.field; };
+      return !listed->is_odd() && std::ranges::count_if(members_, in_list) > 1 &&
+             std::ranges::all_of(members_, [&](const Candidate* member) {
+               return survey_.determines(listed->trait.field, member->rows);
+             });
+    });
   }
 
   const Survey& survey_;

@@ -81,7 +81,7 @@ class Diagnosis {
     Rows rows = open_;
     if (scope) std::erase_if(rows, [&](Row row) { return !scope->holds(fields_, row); });
     // The strays that other causes leave are few and picked over: anything would seem to stand out among them.
-    if (rows.empty() || (scope && rows.size() <= tiny)) return {};
+    if (rows.empty() || (scope && rows.size() <= 2 * tiny)) return {};
 
     const Survey survey(fields_, thinned(rows, max_surveyed), max_surveyed);
     Cover cover = find_cover(survey);
@@ -106,7 +106,8 @@ class Diagnosis {
 
     // A message with two faults goes to the one in its own content, and not to its sender.
     std::ranges::stable_sort(cover, std::greater(), [](const Candidate* member) {
-      return member->oddity >= Oddity::missing ? 2 : member->is_odd() ? 0 : 1;
+      if (member->oddity == Oddity::frequent || member->oddity == Oddity::owner) return 0;
+      return member->is_odd() ? 2 : 1;
     });
     for (const Candidate* member : cover) {
       if (member->trait.field != Field::source) take({scope, member->trait, member->aliases});

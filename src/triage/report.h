@@ -52,7 +52,8 @@ struct Cause {
   bool operator==(const Cause&) const = default;
 };
 
-// Each message is in exactly one cause. Causes come in the order of their kinds, the largest first within a kind.
+// Each message is in exactly one cause. Causes come in the order of their kinds, the largest first within a kind,
+// except that "other errors" is the last of its kind.
 struct Report {
   std::uint64_t total = 0;
   std::vector<Share> sources;  // largest first

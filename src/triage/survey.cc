@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 #include <tuple>
+#include <utility>
 
 #include "base/text.h"
 
@@ -13,6 +14,7 @@ namespace {
 constexpr std::size_t max_candidates = 400;
 constexpr std::size_t few_values = 64;    // all values of a field with so few are candidates
 constexpr std::size_t top_values = 8;     // of other fields, the commonest
+constexpr std::size_t min_repeats = 6;    // a value may come fewer times by coincidence
 constexpr std::size_t max_standouts = 3;  // of one field
 
 bool key_mentions(const Field& field, std::initializer_list<std::string_view> words) {
@@ -40,11 +42,11 @@ bool is_placeholder(std::string_view literal) {
 }
 
 // How many of the largest of `counts`, which descend, stand far above all the rest.
-std::size_t count_dominant(const std::vector<std::size_t>& counts) {
+std::size_t count_dominant(const std::vector<std::size_t>& counts, std::size_t rows) {
   for (std::size_t top = 1; top <= max_standouts && top + 3 <= counts.size(); ++top) {
     if (counts[top - 1] >= 6 * counts[top] + 4) return top;
   }
-  return counts.size() == 1 && counts[0] >= 5 ? 1 : 0;
+  return counts[0] == rows && rows >= min_repeats ? 1 : 0;
 }
 
 }  // namespace
@@ -122,7 +124,7 @@ void Survey::propose_values(FieldId id, std::size_t focus) {
   std::ranges::stable_sort(codes, std::greater(), [&](Code code) { return focus_counts[code]; });
 
   const bool owner = names_an_owner(fields_, id);
-  const std::size_t dominant = owner ? count_dominant(ranked) : 0;
+  const std::size_t dominant = owner ? count_dominant(ranked, size()) : 0;
   const std::size_t usual = ranked[ranked.size() / 2];
   const std::size_t standout =
       std::max(ranked[std::min(max_standouts, ranked.size()) - 1], (owner ? 2 : 4) * usual + 1);
@@ -134,7 +136,7 @@ void Survey::propose_values(FieldId id, std::size_t focus) {
     if (dominant > 0 && count >= ranked[dominant - 1]) oddity = Oddity::owner;
     if (is_placeholder(field.value(code).literal)) {
       oddity = Oddity::nonsense;
-    } else if (count < 2 || (rank >= top_values && codes.size() > few_values)) {
+    } else if (count < 2 || (codes.size() > few_values && (rank >= top_values || count < min_repeats))) {
       continue;
     }
     const std::size_t rival = count < ranked[0] ? ranked[0] : ranked.size() > 1 ? ranked[1] : count;
@@ -151,7 +153,7 @@ bool Survey::determines(FieldId field, const RowSet& rows) const {
     side |= rows.contains(i) ? 1 : 2;
     if (side == 3) return false;
   }
-  return distinct <= size() / 4;  // an id determines everything
+  return distinct <= size() / 2;  // an id determines everything
 }
 
 // A queue may hold several kinds of message, each with fields of its own. Those fields, and the ones that tell the
@@ -206,8 +208,7 @@ void Survey::drop_repeats(std::size_t given) {
                      const auto rank = [&](const Candidate& c) {
                        const FieldId parent = fields_[c.trait.field].parent;
                        const bool in_body = parent != Field::document && parent != Field::attributes;
-                       return std::tuple(c.oddity, c.trait.field == Field::source, in_body, c.lead,
-                                         c.trait.is_missing());
+                       return std::tuple(c.oddity, in_body, c.lead, c.trait.is_missing());
                      };
                      return rank(a) > rank(b);
                    });
@@ -216,7 +217,12 @@ void Survey::drop_repeats(std::size_t given) {
     const auto twin = std::ranges::find_if(
         kept, [&](const Candidate& other) { return other.count == candidate.count && other.rows == candidate.rows; });
     if (twin != kept.end() && kept.size() >= given) {
-      if (twin->trait.field != candidate.trait.field) twin->aliases.push_back(candidate.trait);
+      if (twin->trait.field != candidate.trait.field) {
+        twin->aliases.push_back(candidate.trait);
+      } else if (candidate.oddity == Oddity::mixed_type && twin->oddity == Oddity::frequent &&
+                 std::cmp_greater_equal(twin - kept.begin(), given)) {
+        *twin = std::move(candidate);  // the only string among numbers stands out for its type, not its value
+      }
     } else if (kept.size() < max_candidates) {
       kept.push_back(std::move(candidate));
     }

@@ -12,12 +12,12 @@ namespace nixie::triage {
 // How much a trait looks like a fault when it is seen alone, least first.
 enum class Oddity : std::uint8_t {
   plain,
-  frequent,  // a value far more common than its field's others
-  owner,     // the one tenant, customer or the like that has nearly all of them
+  mixed_type,  // the field has another type elsewhere; either may be the right one
+  frequent,    // a value far more common than its field's others
+  owner,       // the one tenant, customer or the like that has nearly all of them
   missing,
-  blank,       // null or empty
-  nonsense,    // negative, or a text such as "undefined"
-  mixed_type,  // the field has another type elsewhere
+  blank,     // null or empty
+  nonsense,  // negative, or a text such as "undefined"
 };
 
 struct Candidate {
