@@ -1,0 +1,114 @@
+// Each cell gets an empty folder and `sized`, which shrinks a count for a quick run, and yields its figures.
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { startFauxqs, startNixie, until } from "./server.mjs";
+
+const median = (items, value) => items.toSorted((a, b) => value(a) - value(b))[items.length >> 1];
+
+async function repeat(times, measure) {
+  const results = [];
+  for (let round = 0; round < times; round++) results.push(await measure(round));
+  return results;
+}
+
+// Each round fills a new queue and then empties it.
+async function cycles(server, rounds, options) {
+  const results = await repeat(rounds, async (round) => {
+    const queue = await (options.groups
+      ? server.createQueue(`cycle-${round}.fifo`, { FifoQueue: "true" })
+      : server.createQueue(`cycle-${round}`));
+    const phases = [await queue.load("send", options), await queue.consumeAll(options)];
+    const total = (name) => phases[0][name] + phases[1][name];
+    return { rate: options.messages / total("seconds"), busy: total("cpuSeconds") / total("seconds") };
+  });
+  await server.child.kill();
+  return results;
+}
+
+function againstFauxqs(title, options, atLeast) {
+  return async function* ({ folder, sized, quick }) {
+    const rounds = quick ? 1 : 3;
+    const ours = await cycles(await startNixie(folder), rounds, { ...options, messages: sized(200_000) });
+    // The first round warms its compiler.
+    const theirs = await cycles(await startFauxqs(), rounds + 1, { ...options, messages: sized(10_000) });
+    const [nixie, fauxqs] = [ours, theirs.slice(1)].map((results) => median(results, ({ rate }) => rate));
+    yield { name: `${title}: nixie, synced`, value: nixie.rate, unit: "cycles/s" };
+    yield { name: `${title}: fauxqs, in memory`, value: fauxqs.rate, unit: "cycles/s" };
+    yield { name: `${title}: ratio`, value: nixie.rate / fauxqs.rate, unit: "×", atLeast };
+    yield { name: `${title}: generator's core busy`, value: 100 * nixie.busy, unit: "%" };
+  };
+}
+
+async function* move({ folder, sized }) {
+  const messages = sized(500_000);
+  const server = await startNixie(folder);
+  const { source, dlq } = await server.createDeadLetters(messages);
+  const task = { SourceArn: (await dlq.attributes()).QueueArn };
+  const start = performance.now();
+  await server.call("StartMessageMoveTask", task);
+  await until("the move task completes", async () => {
+    const [{ Status }] = (await server.call("ListMessageMoveTasks", task)).Results;
+    if (Status !== "RUNNING" && Status !== "COMPLETED") throw new Error(`the move task is ${Status}`);
+    return Status === "COMPLETED";
+  });
+  const seconds = (performance.now() - start) / 1000;
+  await source.consumeAll({ messages });
+  await dlq.expectDepth(0);
+  yield { name: "Move task", value: messages / seconds, unit: "messages/s", atLeast: 50_000 };
+}
+
+async function* backlog({ folder, sized }) {
+  const [messages, take, bytes] = [sized(5_000_000), sized(200_000), 256];
+  const rate = (figures) => figures.messages / figures.seconds;
+
+  const other = await startNixie(join(folder, "shallow"));
+  const small = await other.createQueue("shallow");
+  await small.load("send", { messages: take, bytes });
+  const shallow = rate(await small.consumeAll({ messages: take, bytes }));
+  await other.child.kill();
+
+  const before = await startNixie(folder);
+  await (await before.createQueue("deep")).load("send", { messages, bytes });
+  before.child.peakMebibytes();
+  await before.child.kill();
+
+  const after = await startNixie(folder);
+  const queue = await after.createQueue("deep");
+  const { Messages } = await after.call("ReceiveMessage", { QueueUrl: queue.url, VisibilityTimeout: 0 });
+  const restart = after.child.seconds();
+  if (Messages?.length !== 1) throw new Error("the first receive after the restart was empty");
+  await queue.expectDepth(messages);
+  const deep = rate(await queue.load("consume", { messages, bytes, take }));
+  const memory = Math.max(before.child.peakMebibytes(), after.child.peakMebibytes());
+
+  yield { name: "Backlog: peak resident memory", value: memory, unit: "MiB", atMost: 256 };
+  yield { name: "Backlog: first message after kill -9", value: restart, unit: "s", atMost: 2 };
+  yield { name: "Backlog: receive rate, shallow", value: shallow, unit: "messages/s" };
+  yield { name: "Backlog: receive rate, deep", value: deep, unit: "messages/s" };
+  yield { name: "Backlog: deep over shallow", value: (100 * deep) / shallow, unit: "%", atLeast: 80 };
+}
+
+async function* start({ folder, quick }) {
+  const runs = await repeat(quick ? 3 : 5, async (round) => {
+    const server = await startNixie(join(folder, `${round}`));
+    await server.call("ListQueues", {});
+    const millis = 1000 * server.child.seconds();
+    await sleep(quick ? 100 : 1000);
+    const memory = server.child.peakMebibytes();
+    await server.child.kill();
+    return { millis, memory };
+  });
+  const typical = (name) => median(runs, (run) => run[name])[name];
+  yield { name: "Start to first reply", value: typical("millis"), unit: "ms", atMost: 100 };
+  yield { name: "Idle resident memory", value: typical("memory"), unit: "MiB", atMost: 30 };
+}
+
+export const serverCells = {
+  batched: againstFauxqs("Batches of ten", { batch: 10 }, 2.5),
+  unbatched: againstFauxqs("Unbatched", { batch: 1 }, 3),
+  fifo: againstFauxqs("FIFO, 100 groups", { batch: 10, groups: 100 }, 2),
+  move,
+  backlog,
+  start,
+};
