@@ -316,9 +316,9 @@ TEST(Incident, ACauseTooSmallForTheSurveyIsFoundAndCounted) {
 }
 
 TEST(Incident, ValuesThatAllShareAreNamedButNotBlamed) {
-  const Incident incident{
-      "", Change(add_orders) + [](Draft& d) { d.letter.source = ""; }, {{50, "", set("mode", "bad")}}};
-  const CheckedReport report = summarize_and_check(make_queue(incident, 1).letters);
+  std::vector<TestLetter> letters = make_queue({"", add_orders, {{50, "", set("mode", "bad")}}}, 1).letters;
+  for (TestLetter& letter : letters) letter.source.clear();
+  const CheckedReport report = summarize_and_check(letters);
   EXPECT_EQ(outline(report), "50 all have version = 2, mode = \"bad\"\n");
   EXPECT_EQ(report.causes.at(0).kind, Cause::Kind::unexplained);
 }

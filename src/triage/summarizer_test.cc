@@ -39,6 +39,7 @@ TEST(Errors, AreGroupedWithIdsAndNumbersMasked) {
 TEST(Errors, ANameThatKeepsChangingIsMaskedAndAFewWordsAreNot) {
   Dice dice(1);
   std::vector<std::string> errors;
+  errors.reserve(3030);
   for (int i = 0; i < 3000; ++i) errors.push_back(fmt::format("no user '{}' in shard {}", letters_only(dice), i));
   for (int i = 0; i < 30; ++i) errors.push_back(fmt::format("missing required field {}", i < 20 ? "amount" : "mode"));
   EXPECT_EQ(outline(summarize_and_check(failing_with(errors))),
