@@ -19,7 +19,7 @@ class Summarizer {
   // Give each message once. Takes a few microseconds for each KiB, and accepts any bytes.
   void add(const DeadLetter& letter);
 
-  // Of all that were added so far. May take a few tenths of a second: keep it off a thread that others wait for.
+  // Of all that were added so far. Can take a second or two: keep it off a thread that others wait for.
   [[nodiscard]] Report report() const;
 
  private:

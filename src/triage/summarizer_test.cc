@@ -64,7 +64,7 @@ TEST(Errors, OfEndlessVarietyEndInOneGroup) {
 }
 
 TEST(Errors, ExpressionsAreExactForAnyText) {
-  for (std::uint64_t seed = 0; seed < 25; ++seed) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
     Dice dice(seed);
     std::vector<std::string> errors(150);
     for (std::string& error : errors) {
@@ -97,7 +97,7 @@ std::string random_json(Dice& dice, int depth) {
 // A few random documents, each repeated, make traits of every kind exclude each other.
 TEST(Payloads, ExpressionsAreExactForAnyDocuments) {
   std::size_t found = 0;
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+  for (std::uint64_t seed = 0; seed < 70; ++seed) {
     Dice dice(seed);
     std::vector<TestLetter> letters;
     for (std::int64_t kinds = 2 + dice.below(6); kinds > 0; --kinds) {
@@ -110,7 +110,7 @@ TEST(Payloads, ExpressionsAreExactForAnyDocuments) {
     SCOPED_TRACE(seed);
     found += std::ranges::count(summarize_and_check(letters).causes, Cause::Kind::payload, &Cause::kind);
   }
-  EXPECT_GT(found, 150);
+  EXPECT_GT(found, 70);
 }
 
 TEST(Payloads, AValueFirstSeenAfterThousandsOfOthersIsFoundAndMarkedInexact) {

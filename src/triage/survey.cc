@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -77,17 +78,18 @@ RowSet Survey::rows_with(const Trait& trait) const {
   return holding;
 }
 
-// Null if no row has the trait.
-Candidate* Survey::propose(const Trait& trait, Oddity oddity) {
+// False if no row has the trait.
+bool Survey::propose(const Trait& trait, Oddity oddity) {
   RowSet holding = rows_with(trait);
   const std::size_t count = holding.count();
-  return count == 0 ? nullptr : &candidates_.emplace_back(trait, std::move(holding), count, oddity);
+  if (count > 0) candidates_.emplace_back(trait, std::move(holding), count, oddity);
+  return count > 0;
 }
 
 void Survey::propose_shapes(FieldId id, Shapes seen) {
   const Field& field = fields_[id];
   if (field.step == Field::Step::key && (field.repeated || (seen & shapes(Shape::absent)) != 0) &&
-      propose({id, shapes(Shape::absent)}, Oddity::missing) != nullptr) {
+      propose({id, shapes(Shape::absent)}, Oddity::missing)) {
     propose({id, any_present}, Oddity::plain);
   }
   for (const auto& [shape, oddity] : {std::pair(Shape::null, Oddity::blank),
@@ -128,6 +130,7 @@ void Survey::propose_values(FieldId id, std::size_t focus) {
   const std::size_t usual = ranked[ranked.size() / 2];
   const std::size_t standout =
       std::max(ranked[std::min(max_standouts, ranked.size()) - 1], (owner ? 2 : 4) * usual + 1);
+  std::vector<std::optional<std::size_t>> places(counts.size());  // among the candidates
   for (std::size_t rank = 0; rank < codes.size(); ++rank) {
     const Code code = codes[rank];
     const std::size_t count = counts[code];
@@ -140,7 +143,12 @@ void Survey::propose_values(FieldId id, std::size_t focus) {
       continue;
     }
     const std::size_t rival = count < ranked[0] ? ranked[0] : ranked.size() > 1 ? ranked[1] : count;
-    propose({.field = id, .value = code}, oddity)->lead = static_cast<double>(count) / static_cast<double>(rival);
+    places[code] = candidates_.size();
+    candidates_.emplace_back(Trait{.field = id, .value = code}, RowSet(size()), count, oddity,
+                             static_cast<double>(count) / static_cast<double>(rival));
+  }
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (const auto place = places[field.codes[rows_[i]]]) candidates_[*place].rows.insert(i);
   }
 }
 

@@ -52,7 +52,7 @@ class Survey {
 
  private:
   [[nodiscard]] RowSet rows_with(const Trait& trait) const;
-  Candidate* propose(const Trait& trait, Oddity oddity);
+  bool propose(const Trait& trait, Oddity oddity);
   void propose_shapes(FieldId id, Shapes seen);
   void propose_values(FieldId id, std::size_t focus);
   void assign_families();
