@@ -10,7 +10,9 @@ ErrorShape shape_of(Code code) {
     case Code::access_denied: return {"AccessDeniedException", "AccessDenied", 403};
     case Code::batch_entry_ids_not_distinct: return {"BatchEntryIdsNotDistinct", "AWS.SimpleQueueService.BatchEntryIdsNotDistinct", 400};
     case Code::batch_request_too_long: return {"BatchRequestTooLong", "AWS.SimpleQueueService.BatchRequestTooLong", 400};
+    case Code::could_not_determine_message_source: return {"CouldNotDetermineMessageSource", "CouldNotDetermineMessageSource", 400};
     case Code::empty_batch_request: return {"EmptyBatchRequest", "AWS.SimpleQueueService.EmptyBatchRequest", 400};
+    case Code::group_blocked: return {"GroupBlocked", "GroupBlocked", 400};
     case Code::internal_failure: return {"InternalFailure", "InternalFailure", 500};
     case Code::invalid_action: return {"InvalidAction", "InvalidAction", 400};
     case Code::invalid_attribute_name: return {"InvalidAttributeName", "InvalidAttributeName", 400};
@@ -19,6 +21,7 @@ ErrorShape shape_of(Code code) {
     case Code::invalid_message_contents: return {"InvalidMessageContents", "InvalidMessageContents", 400};
     case Code::invalid_parameter_value: return {"InvalidParameterValueException", "InvalidParameterValue", 400};
     case Code::malformed_query_string: return {"MalformedQueryString", "MalformedQueryString", 400};
+    case Code::message_in_flight: return {"MessageInFlight", "MessageInFlight", 400};
     case Code::missing_parameter: return {"MissingRequiredParameterException", "MissingParameter", 400};
     case Code::over_limit: return {"OverLimit", "OverLimit", 403};
     case Code::purge_queue_in_progress: return {"PurgeQueueInProgress", "AWS.SimpleQueueService.PurgeQueueInProgress", 403};

@@ -132,6 +132,19 @@ Result<> validate(const MessageAttributes& attributes) {
   return {};
 }
 
+void trim_numbers(MessageAttributes& attributes) {
+  for (auto& [name, type, value] : attributes) {
+    if (!type.starts_with("Number") || value.find_first_of("eE") != std::string::npos) continue;
+    const std::size_t first = value.starts_with('-') || value.starts_with('+') ? 1 : 0;
+    if (value.contains('.')) {
+      value.erase(value.find_last_not_of('0') + 1);
+      if (value.ends_with('.')) value.replace(value.size() - 1, 1, value.size() == first + 1 ? "0" : "");
+    }
+    const std::size_t units = std::min(value.find('.'), value.size());
+    if (units > first) value.erase(first, std::min(value.find_first_not_of('0', first), units - 1) - first);
+  }
+}
+
 bool is_message_text(std::string_view text) {
   // Without a branch, so that the compiler can use vector instructions.
   unsigned char forbidden = 0;

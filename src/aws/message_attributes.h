@@ -33,6 +33,9 @@ using MessageAttributes = std::vector<MessageAttribute>;
 // Applies SQS's rules for a sender's attributes: their number, names, types and values.
 [[nodiscard]] Result<> validate(const MessageAttributes& attributes);
 
+// Drops surplus zeroes from the values of valid Number attributes, as SQS does before it stores them.
+void trim_numbers(MessageAttributes& attributes);
+
 // Whether `text` is UTF-8 with only the characters that SQS allows in a body or a string attribute.
 [[nodiscard]] bool is_message_text(std::string_view text);
 

@@ -32,6 +32,7 @@ class ByteWriter {
   // Eight bytes, big-endian, so that keys sort as their numbers do.
   ByteWriter& fixed(std::uint64_t value);
 
+  ByteWriter& flag(bool value) { return number(value ? 1 : 0); }
   ByteWriter& time(Timestamp value) { return number(epoch_millis(value)); }
   ByteWriter& text(std::string_view value) { return number(value.size()).raw(value); }
   ByteWriter& raw(std::string_view value) {
@@ -56,6 +57,7 @@ class ByteReader {
 
   std::uint64_t number();
   std::uint64_t fixed();
+  bool flag() { return number() != 0; }
   Timestamp time() { return from_epoch_millis(static_cast<std::int64_t>(number())); }
   std::string_view text() { return raw(number()); }
   std::string_view raw(std::size_t size);

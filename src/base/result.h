@@ -28,8 +28,9 @@ template <class... Args>
 #define NIXIE_CO_TRY(...) NIXIE_DETAIL_TRY(co_return, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `leave` is a keyword.
-#define NIXIE_DETAIL_TRY(leave, ...)                                                                             \
-  do {                                                                                                           \
-    if (auto&& nixie_tried = (__VA_ARGS__); !nixie_tried) leave std::unexpected(std::move(nixie_tried.error())); \
+#define NIXIE_DETAIL_TRY(leave, ...)                                         \
+  do {                                                                       \
+    auto&& nixie_tried = (__VA_ARGS__);                                      \
+    if (!nixie_tried) leave std::unexpected(std::move(nixie_tried.error())); \
   } while (false)
 // NOLINTEND(bugprone-macro-parentheses)

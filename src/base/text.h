@@ -23,6 +23,7 @@ namespace nixie {
 [[nodiscard]] constexpr bool is_ascii_alphanumeric(char c) {
   return is_ascii_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
 }
+[[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 // Whether `text` has only ASCII letters, digits and the characters of `extra`.

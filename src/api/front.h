@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "api/call.h"
+#include "api/site.h"
+#include "http/exchange.h"
+
+namespace nixie::api {
+
+// Where every request enters: it is admitted, then answered by a plain endpoint or an action.
+struct Front {
+  Backend backend;
+  Site site;
+  std::string version;
+  bool test_controls = false;  // whether POST /_nixie/reset and /_nixie/clock are served
+
+  // Thread-safe. The front must outlive the response.
+  void handle(const http::Request& request, http::Respond respond) const;
+};
+
+}  // namespace nixie::api

@@ -1,0 +1,165 @@
+// RedriveMessages and DiscardMessages.
+#include "queue/selection.h"
+
+#include "api/services.h"
+#include "api/sqs/shapes.h"
+#include "base/digest.h"
+
+namespace nixie::api::own {
+namespace {
+
+using aws::Code;
+
+constexpr std::size_t most_entries = 1000;
+
+struct RedriveEntry {
+  std::string ref;
+  std::optional<std::string> body;
+  std::optional<sqs::AttributeValues> attributes;
+
+  void describe(auto& field) {
+    field("Ref", ref);
+    field("MessageBody", body);
+    field("MessageAttributes", attributes);
+  }
+};
+
+struct RedriveRequest {
+  std::string queue_url;
+  std::optional<std::string> destination_arn;
+  std::vector<RedriveEntry> entries;
+
+  void describe(auto& field) {
+    field("QueueUrl", queue_url);
+    field("DestinationArn", destination_arn);
+    field("Entries", entries);
+  }
+};
+
+struct DiscardRequest {
+  std::string queue_url;
+  std::vector<std::string> refs;
+
+  void describe(auto& field) {
+    field("QueueUrl", queue_url);
+    field("Refs", refs);
+  }
+};
+
+struct FailedChoice {
+  std::string ref;
+  aws::Error error;
+
+  void describe(auto& field) {
+    field("Ref", ref);
+    field("Code", aws::shape_of(error.code).query_code);
+    field("Message", error.message);
+  }
+};
+
+struct Tally {
+  Tally(const char* verb, queue::Selection& selection) : done_name(verb) {
+    for (queue::Choice& choice : selection.choices) {
+      if (choice.error) failed.push_back({std::move(choice.ref), std::move(*choice.error)});
+    }
+    done = selection.choices.size() - failed.size();
+  }
+
+  const char* done_name;
+  std::size_t done = 0;
+  std::vector<FailedChoice> failed;
+
+  void describe(auto& field) {
+    field(done_name, done);
+    field("Failed", failed);
+  }
+};
+
+aws::Result<> check_count(std::string_view parameter, std::size_t count) {
+  if (count >= 1 && count <= most_entries) return {};
+  return aws::error(Code::invalid_parameter_value, "{} must hold 1 to {} entries, not {}.", parameter, most_entries, count);
+}
+
+aws::Result<> read_replacements(RedriveEntry& entry, queue::Choice& choice) {
+  if (entry.body) {
+    if (entry.body->empty()) return aws::error(Code::invalid_parameter_value, "A MessageBody cannot be empty.");
+    NIXIE_TRY(sqs::check_body(*entry.body));
+    choice.body_md5 = md5(*entry.body).view();
+    choice.body = std::move(entry.body);
+  }
+  if (entry.attributes) {
+    auto attributes = sqs::from_wire(std::move(*entry.attributes));
+    NIXIE_TRY(attributes);
+    aws::trim_numbers(*attributes);
+    choice.attributes = std::move(*attributes);
+  }
+  return {};
+}
+
+// Turns the fates of the choices into their errors. False if some are still on their way.
+bool read_fates(queue::Selection& selection) {
+  for (queue::Choice& choice : selection.choices) {
+    if (!choice.ticket) continue;
+    if (*choice.ticket == queue::Fate::on_its_way) return false;
+    if (*choice.ticket == queue::Fate::refused) {
+      choice.error = aws::Error{Code::queue_does_not_exist, "The message's destination does not exist, so it stays."};
+    }
+  }
+  return true;
+}
+
+Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
+  const auto name = call.queue_at(request.queue_url);
+  NIXIE_CO_TRY(name);
+  NIXIE_CO_TRY(check_count("Entries", request.entries.size()));
+  std::optional<queue::QueueName> destination;
+  if (request.destination_arn) {
+    const auto named = sqs::queue_with_arn("DestinationArn", *request.destination_arn);
+    NIXIE_CO_TRY(named);
+    destination = *named;
+  }
+  NIXIE_CO_TRY(sqs::check_same_type(*name, destination));
+
+  // Checking and hashing a thousand bodies would be felt by the loop's other connections.
+  auto background = call.in_background();
+  co_await background;
+  queue::Selection selection;
+  selection.choices.reserve(request.entries.size());
+  for (RedriveEntry& entry : request.entries) {
+    queue::Choice& choice = selection.choices.emplace_back(queue::Choice{.ref = std::move(entry.ref)});
+    if (auto read = read_replacements(entry, choice); !read) choice.error = std::move(read.error());
+  }
+
+  bool settled = false;
+  auto moved = call.on_queue(*name, [&](queue::Queue& queue, queue::Turn& turn) -> Step {
+    NIXIE_TRY(redrive(queue, selection, destination, turn));
+    settled = read_fates(selection);
+    return shard::Next{.again_after_departures = true};
+  });
+  NIXIE_CO_TRY(co_await moved);
+  if (!settled) co_return aws::error(Code::service_unavailable, "The messages are still on their way. Send the same call again.");
+  co_return Tally("Moved", selection);
+}
+
+Reply<Tally> discard_messages(Call& call, DiscardRequest& request) {
+  const auto name = call.queue_at(request.queue_url);
+  NIXIE_CO_TRY(name);
+  NIXIE_CO_TRY(check_count("Refs", request.refs.size()));
+  queue::Selection selection;
+  for (std::string& ref : request.refs) selection.choices.push_back({.ref = std::move(ref)});
+  auto discarded = call.on_queue(*name, [&](queue::Queue& queue, queue::Turn& turn) -> Step {
+    NIXIE_TRY(discard(queue, selection, turn.now));
+    return {};
+  });
+  NIXIE_CO_TRY(co_await discarded);
+  co_return Tally("Discarded", selection);
+}
+
+}  // namespace
+
+void add_selection(Actions& actions) {
+  actions.add<redrive_messages>("RedriveMessages");
+  actions.add<discard_messages>("DiscardMessages");
+}
+
+}  // namespace nixie::api::own

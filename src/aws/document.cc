@@ -1,0 +1,98 @@
+#include "aws/document.h"
+
+#include <algorithm>
+
+#include <simdjson.h>
+
+#include "base/encoding.h"
+#include "base/text.h"
+
+namespace nixie::aws {
+namespace {
+
+using Kind = Node::Kind;
+
+// False once there are too many values.
+bool convert(simdjson::dom::element element, Node& node, std::size_t& values) {
+  if (++values > max_json_values) return false;
+  simdjson::dom::object object;
+  simdjson::dom::array array;
+  if (element.get(node.text) == simdjson::SUCCESS) {
+    node.kind = Kind::text;
+  } else if (element.get(object) == simdjson::SUCCESS) {
+    node.kind = Kind::structure;
+    node.children.reserve(std::min(object.size(), max_json_values));
+    for (const auto [name, value] : object) {
+      if (!convert(value, node.children.emplace_back(Node{.name = name}), values)) return false;
+    }
+  } else if (element.get(array) == simdjson::SUCCESS) {
+    node.kind = Kind::list;
+    node.children.reserve(std::min(array.size(), max_json_values));
+    for (const auto item : array) {
+      if (!convert(item, node.children.emplace_back(), values)) return false;
+    }
+  } else if (element.get(node.integer) == simdjson::SUCCESS) {
+    node.kind = Kind::integer;
+  } else if (!element.is_null()) {
+    node.kind = Kind::other;
+  }
+  return true;
+}
+
+std::unexpected<Error> bad_json(std::string_view reason) {
+  return error(Code::serialization, "The request body is not valid: {}", reason);
+}
+
+}  // namespace
+
+const Node* Node::member(std::string_view wanted) const {
+  const auto found = std::ranges::find(children.rbegin(), children.rend(), wanted, &Node::name);
+  return found == children.rend() || found->kind == Kind::null ? nullptr : &*found;
+}
+
+Result<Node> parse_json(const std::string& body) {
+  if (body.empty()) return Node{.kind = Kind::structure};
+  thread_local simdjson::dom::parser parser;
+  if (parser.capacity() == 0) {
+    if (const auto problem = parser.allocate(64 << 10, max_json_depth + 1)) return bad_json(simdjson::error_message(problem));
+  }
+  simdjson::dom::element element;
+  if (const auto problem = parser.parse(body).get(element)) return bad_json(simdjson::error_message(problem));
+  Node root;
+  if (std::size_t values = 0; !convert(element, root, values)) {
+    return bad_json(fmt::format("it has more than {} values.", max_json_values));
+  }
+  if (root.kind != Kind::structure) return bad_json("it must be a JSON object.");
+  return root;
+}
+
+Result<> QueryDocument::add(std::string_view form) {
+  constexpr Code code = Code::malformed_query_string;
+  if (std::ranges::count(form, '&') >= static_cast<std::ptrdiff_t>(max_query_parameters)) {
+    return error(code, "The request has more than {} parameters.", max_query_parameters);
+  }
+  for (const std::string_view parameter : split(form, '&')) {
+    if (parameter.empty()) continue;
+    const std::size_t equals = std::min(parameter.find('='), parameter.size());
+    auto name = percent_decode(parameter.substr(0, equals), Plus::space);
+    auto value = percent_decode(parameter.substr(std::min(equals + 1, parameter.size())), Plus::space);
+    if (!name || !value) return error(code, "The parameter {} has a malformed % escape.", excerpt(parameter.substr(0, equals)));
+    if (name->size() > 256 || std::ranges::count(*name, '.') >= static_cast<std::ptrdiff_t>(max_query_depth)) {
+      return error(code, "The parameter name {} is too long or too deeply nested.", excerpt(*name));
+    }
+    Node* node = &root_;
+    for (const std::string_view part : split(decoded_.emplace_back(std::move(*name)), '.')) {
+      const auto found = std::ranges::find(node->children, part, &Node::name);
+      node = found != node->children.end() ? &*found : &node->children.emplace_back(Node{.kind = Kind::query, .name = part});
+    }
+    node->text = decoded_.emplace_back(std::move(*value));
+  }
+  return {};
+}
+
+std::string_view QueryDocument::text(std::string_view name) const {
+  const Node* node = root_.member(name);
+  return node == nullptr ? std::string_view() : node->text;
+}
+
+}  // namespace nixie::aws

@@ -1,0 +1,165 @@
+#include "http/connection.h"
+
+#include <array>
+#include <cstring>
+
+#include <boost/asio/write.hpp>
+
+#include "base/text.h"
+
+namespace nixie::http {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+constexpr std::size_t first_buffer_bytes = 4 << 10;
+constexpr std::size_t most_buffer_bytes = 2 * max_head_bytes;
+constexpr std::size_t most_body_bytes_in_all = std::size_t{1} << 30;
+
+constexpr std::uint64_t silence_seconds = 10;
+constexpr std::uint64_t transfer_seconds = 120;  // for a whole request to arrive, or a whole response to leave
+constexpr std::uint64_t idle_seconds = 600;
+constexpr std::uint64_t linger_seconds = 2;
+
+}  // namespace
+
+Connection::Connection(Socket socket, ConnectionGroup& group) : socket_(std::move(socket)), group_(group) {
+  request_.loop = &group.loop;
+  request_.abandoned = abandoned_;
+}
+
+void Connection::start() {
+  group_.connections.insert(shared_from_this());
+  error_code ignored;
+  (void)socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+  (void)socket_.non_blocking(true, ignored);
+  enter(Stage::reading);
+  read();
+}
+
+void Connection::enter(Stage stage) {
+  stage_ = stage;
+  stage_began_ = last_heard_ = group_.seconds;
+}
+
+void Connection::read() {
+  if (read_pending_ || *abandoned_ || stage_ == Stage::closed) return;
+  const std::size_t unparsed = end_ - begin_;
+  if (end_ == capacity_ && capacity_ < most_buffer_bytes) {
+    capacity_ = std::clamp(capacity_ * 4, first_buffer_bytes, most_buffer_bytes);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    std::copy_n(buffer_.get() + begin_, unparsed, larger.get());
+    buffer_ = std::move(larger);
+  } else {
+    std::memmove(buffer_.get(), buffer_.get() + begin_, unparsed);
+  }
+  begin_ = 0;
+  end_ = unparsed;
+  if (end_ == capacity_) return;
+  read_pending_ = true;
+  socket_.async_read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_),
+                          [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
+}
+
+void Connection::on_read(error_code error, std::size_t size) {
+  read_pending_ = false;
+  end_ += size;
+  last_heard_ = group_.seconds;
+  // A client that has only stopped sending still gets the response to the request in hand.
+  if (error) *abandoned_ = true;
+  if (stage_ == Stage::lingering) begin_ = end_;
+  if (stage_ == Stage::reading) parse();
+  if (error && stage_ == Stage::lingering) close();
+  read();
+}
+
+void Connection::parse() {
+  if (!parser_.has_begun() && begin_ < end_) enter(Stage::reading);
+  auto used = parser_.feed({buffer_.get() + begin_, end_ - begin_});
+  if (!used) return refuse(std::move(used.error()));
+  begin_ += *used;
+  count_body_bytes();
+  if (counted_bytes_ > 0 && group_.load.body_bytes > most_body_bytes_in_all) {
+    return refuse(refusal(503, "The server is holding too many large requests. Try again."));
+  }
+  if (parser_.is_done()) {
+    enter(Stage::handling);
+    return group_.handler(request_, [self = shared_from_this()](Response response) {
+      self->write(std::move(response), self->parser_.keep_alive() && !self->group_.draining);
+    });
+  }
+  if (*abandoned_) return close();
+  if (parser_.has_head() && !std::exchange(continued_, true) &&
+      equal_ignoring_case(request_.header("expect").value_or(""), "100-continue")) {
+    error_code ignored;
+    socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
+  }
+}
+
+// Small bodies are bounded by the number of connections, and are never refused on account of others' large ones.
+void Connection::count_body_bytes() {
+  const std::size_t bytes = request_.body.size() > most_buffer_bytes ? request_.body.size() : 0;
+  if (bytes != counted_bytes_) group_.load.body_bytes += bytes - std::exchange(counted_bytes_, bytes);
+}
+
+void Connection::refuse(Response response) { write(std::move(response), false); }
+
+void Connection::write(Response response, bool keep_alive) {
+  enter(Stage::writing);
+  response_ = std::move(response);
+  head_.assign("HTTP/1.1 ").append(std::to_string(response_.status)).append(" ").append(reason_phrase(response_.status));
+  head_.append("\r\nDate: ").append(group_.date).append("\r\nContent-Type: ").append(response_.content_type);
+  head_.append("\r\nContent-Length: ").append(std::to_string(response_.body.size()));
+  head_.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
+  head_.append(response_.headers).append("\r\n");
+  if (request_.method == "HEAD") response_.body.clear();
+  asio::async_write(
+      socket_, std::array{asio::buffer(head_), asio::buffer(response_.body)},
+      [](error_code error, std::size_t) { return error ? 0 : max_body_bytes; },
+      [self = shared_from_this(), keep_alive](error_code error, std::size_t) { self->on_written(error, keep_alive); });
+}
+
+void Connection::on_written(error_code error, bool keep_alive) {
+  if (stage_ == Stage::closed) return;
+  std::string().swap(response_.body);
+  parser_.start_next();
+  continued_ = false;
+  count_body_bytes();
+  if (error || group_.draining || (!keep_alive && *abandoned_)) return close();
+  if (keep_alive) {
+    enter(Stage::reading);
+    parse();
+  } else {
+    // Closing with bytes unread would reset the connection, and the client could lose the response.
+    (void)socket_.shutdown(Socket::shutdown_send, error);
+    enter(Stage::lingering);
+    begin_ = end_;
+  }
+  read();
+}
+
+void Connection::check_time() {
+  const std::uint64_t in_stage = group_.seconds - stage_began_;
+  if (stage_ == Stage::reading && parser_.has_begun() && !group_.draining) {
+    if (group_.seconds - last_heard_ > silence_seconds || in_stage > transfer_seconds) {
+      refuse(refusal(408, "The request stopped arriving."));
+    }
+  } else if (stage_ == Stage::reading || stage_ == Stage::lingering) {
+    if (group_.draining || in_stage > (stage_ == Stage::reading ? idle_seconds : linger_seconds)) close();
+  } else if (stage_ == Stage::writing && in_stage > transfer_seconds) {
+    close();
+  }
+}
+
+void Connection::close() {
+  if (std::exchange(stage_, Stage::closed) == Stage::closed) return;
+  error_code ignored;
+  (void)socket_.close(ignored);
+  request_.clear();
+  count_body_bytes();
+  --group_.load.connections;
+  group_.connections.erase(shared_from_this());
+}
+
+}  // namespace nixie::http

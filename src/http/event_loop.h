@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/executor.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace nixie::http {
+
+// A thread that runs posted actions, timers and sockets.
+class EventLoop final : public Executor {
+ public:
+  enum class Priority { normal, background };
+
+  explicit EventLoop(const std::string& thread_name, Priority priority = Priority::normal);
+  ~EventLoop() override;
+
+  void post(Action action) override;
+
+  // The timer must be destroyed after `stop`, and before the loop.
+  [[nodiscard]] std::unique_ptr<Timer> make_timer();
+
+  // Waits for the action that is running, and runs no more.
+  void stop();
+
+  [[nodiscard]] boost::asio::io_context& context();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace nixie::http

@@ -1,0 +1,31 @@
+#include "http/exchange.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace nixie::http {
+
+std::optional<std::string_view> Request::header(std::string_view name) const {
+  for (const Field& field : fields_) {
+    const char* start = field_text_.data() + field.offset;
+    if (std::string_view(start, field.name_size) == name) return std::string_view(start + field.name_size, field.value_size);
+  }
+  return std::nullopt;
+}
+
+void Request::add_header(std::string_view name, std::string_view value) {
+  const auto offset = static_cast<std::uint32_t>(field_text_.size());
+  fields_.push_back({offset, static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(value.size())});
+  field_text_.append(name).append(value);
+  std::ranges::transform(name, field_text_.begin() + offset, ascii_lower);
+}
+
+void Request::clear() {
+  // An idle connection keeps no body's worth of memory.
+  std::string().swap(body);
+  field_text_.clear();
+  fields_.clear();
+}
+
+}  // namespace nixie::http

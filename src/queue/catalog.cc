@@ -1,0 +1,191 @@
+#include "queue/catalog.h"
+
+#include <algorithm>
+
+#include "queue/departure.h"
+#include "queue/queue.h"
+#include "queue/replay.h"
+#include "queue/send.h"
+
+namespace nixie::queue {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration name_quarantine = 60s;
+
+Key watermark_key(const LaneKey& lane) { return key_of(RecordType::watermark, lane.source, 0, lane.target.arn()); }
+
+}  // namespace
+
+Catalog::Catalog(const Limits& limits) : commons_(limits) {}
+
+Catalog::~Catalog() = default;
+
+void Catalog::load(const Scan& scan) {
+  const auto each = [&](RecordType type, const std::function<void(const Record&)>& visit) { scan(range_of(type), visit); };
+  each(RecordType::time_mark, [&](const Record& record) { time_mark_ = read_record(*record.value).time(); });
+  each(RecordType::queue, [&](const Record& record) {
+    ByteReader in = read_record(*record.value);
+    const QueueName name = stored_queue_name(in.text());
+    add(fields_of(record.key).queue, name, QueueConfig::read(in));
+  });
+  each(RecordType::cursor, [&](const Record& record) { owner_of(record).backlog.restore_cursor(record); });
+  each(RecordType::segment, [&](const Record& record) { owner_of(record).backlog.restore_segment(record, scan); });
+  each(RecordType::deduplication, [&](const Record& record) { owner_of(record).deduplication.restore(record); });
+  each(RecordType::receive_attempt, [&](const Record& record) { owner_of(record).receive_attempts.restore(record); });
+  each(RecordType::move_tasks, [&](const Record& record) { restore_move_tasks(owner_of(record), record); });
+  each(RecordType::lane, [&](const Record& record) {
+    commons_.outbox.restore_lane(record, by_id_.contains(fields_of(record.key).queue));
+  });
+  each(RecordType::parcel, [&](const Record& record) { commons_.outbox.restore_parcel(record); });
+  each(RecordType::watermark, [&](const Record& record) {
+    const KeyFields key = fields_of(record.key);
+    ByteReader in = read_record(*record.value);
+    watermarks_[{key.queue, stored_queue_name(key.text)}] = {in.number(), in.flag()};
+  });
+  for (auto& [arn, queue] : by_arn_) review_replays(*queue);
+}
+
+Queue& Catalog::owner_of(const Record& record) {
+  const auto found = by_id_.find(fields_of(record.key).queue);
+  if (found == by_id_.end()) throw DamagedRecord("a record belongs to no queue");
+  return *found->second;
+}
+
+Queue& Catalog::add(QueueId id, const QueueName& name, QueueConfig config) {
+  Queue& queue = *(by_arn_[name.arn()] = std::make_unique<Queue>(id, name, std::move(config), commons_));
+  by_id_[id] = &queue;
+  return *use(queue);
+}
+
+Queue* Catalog::use(Queue& queue) {
+  used_.insert(queue.id);
+  unflushed_.insert(queue.id);
+  return &queue;
+}
+
+Queue* Catalog::find(const QueueName& name) {
+  const auto found = by_arn_.find(name.arn());
+  return found == by_arn_.end() ? nullptr : use(*found->second);
+}
+
+Queue* Catalog::find(QueueId id) {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : use(*found->second);
+}
+
+void Catalog::for_each(std::string_view prefix, std::string_view after, const std::function<bool(const Queue&)>& visit) const {
+  auto next = after < prefix ? by_arn_.lower_bound(prefix) : by_arn_.upper_bound(after);
+  while (next != by_arn_.end() && next->first.starts_with(prefix) && visit(*next->second)) ++next;
+}
+
+const Queue* Catalog::find_in_other_region(const QueueName& name) const {
+  auto next = by_arn_.begin();
+  for (int regions = 0; regions < 64 && next != by_arn_.end(); ++regions) {
+    const std::string_view region = next->second->name.region();
+    const auto found = by_arn_.find(QueueName(region, name.account(), name.name()).arn());
+    if (found != by_arn_.end() && region != name.region()) return found->second.get();
+    next = by_arn_.upper_bound(QueueName(region, "\xff", "").arn());
+  }
+  return nullptr;
+}
+
+aws::Result<> Catalog::create(QueueId id, const QueueName& name, QueueConfig config, Timestamp now) {
+  std::erase_if(recently_deleted_, [&](const auto& entry) { return entry.second + name_quarantine <= now; });
+  if (recently_deleted_.contains(name)) {
+    return aws::error(aws::Code::queue_deleted_recently,
+                      "You must wait 60 seconds after deleting a queue before you can create another with the same name.");
+  }
+  if (by_arn_.size() >= commons_.limits.queues) {
+    return aws::error(aws::Code::over_limit, "The server has {} queues, which is the limit.", commons_.limits.queues);
+  }
+  config.created_at = config.modified_at = now;
+  reconfigure(add(id, name, config), config, now);
+  return {};
+}
+
+void Catalog::erase(Queue& queue, Timestamp now) {
+  queue.purged_at = {};
+  (void)purge(queue, now);
+  for (const auto type : {RecordType::queue, RecordType::cursor, RecordType::move_tasks}) {
+    commons_.changes.erase(key_of(type, queue.id));
+  }
+  commons_.outbox.retire(queue.id);
+  if (commons_.limits.strict) recently_deleted_[queue.name] = now;
+  by_id_.erase(queue.id);
+  by_arn_.erase(by_arn_.find(queue.name.arn()));
+}
+
+void Catalog::clear(Timestamp now) {
+  while (!by_arn_.empty()) erase(*use(*by_arn_.begin()->second), now);
+  recently_deleted_.clear();
+}
+
+Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
+  if (shipment.parcels.empty()) {
+    watermarks_.erase(shipment.lane);
+    commons_.changes.erase(watermark_key(shipment.lane));
+    return {};
+  }
+  Receipt& watermark = watermarks_[shipment.lane];
+  if (shipment.first <= watermark.through) return watermark;
+
+  // A refusal is stored too: the source takes the messages back, so a late copy of them must not land.
+  Queue* target = find(shipment.lane.target);
+  watermark = {shipment.first + shipment.parcels.size() - 1, target != nullptr};
+  std::string record = new_record();
+  ByteWriter(record).number(watermark.through).flag(watermark.landed);
+  commons_.changes.put(watermark_key(shipment.lane), std::move(record));
+  if (target == nullptr) return watermark;
+  for (const Bytes& parcel : shipment.parcels) {
+    for (Traveller& traveller : ParcelContents::decode(*parcel).travellers) arrive(*target, std::move(traveller), now);
+  }
+  return watermark;
+}
+
+void Catalog::settle(const LaneKey& lane, Receipt receipt, Timestamp now) {
+  Queue* source = find(lane.source);
+  commons_.outbox.settle(lane, receipt, [&](const Outbox::Parcel& parcel) {
+    if (source != nullptr) finish_departure(*source, parcel, now);
+  });
+}
+
+void Catalog::relieve_memory(const std::function<bool(QueueId)>& spare) {
+  const std::size_t budget = commons_.limits.window_bytes;
+  if (commons_.window_bytes <= budget) return;
+  std::vector<Backlog*> backlogs;
+  for (auto& [arn, queue] : by_arn_) {
+    if (queue->backlog.window().size() > 0 && !spare(queue->id)) backlogs.push_back(&queue->backlog);
+  }
+  std::ranges::stable_sort(backlogs, std::greater(), [](Backlog* backlog) { return backlog->window().size(); });
+  // Going well under the budget makes this rare.
+  const std::size_t goal = budget - budget / 8;
+  for (auto next = backlogs.begin(); next != backlogs.end() && commons_.window_bytes > goal; ++next) (*next)->shrink(goal);
+}
+
+std::vector<QueueId> Catalog::take_used() {
+  std::vector<QueueId> used(used_.begin(), used_.end());
+  used_.clear();
+  return used;
+}
+
+Changes Catalog::take_changes(Timestamp now) {
+  for (const QueueId id : std::exchange(unflushed_, {})) {
+    const auto found = by_id_.find(id);
+    if (found == by_id_.end()) continue;
+    found->second->backlog.flush();
+    found->second->deduplication.flush();
+  }
+  commons_.outbox.flush();
+  if (!commons_.changes.empty() && now > time_mark_) {
+    time_mark_ = now;
+    std::string record = new_record();
+    ByteWriter(record).time(now);
+    commons_.changes.put(key_of(RecordType::time_mark, QueueId()), std::move(record));
+  }
+  ++commons_.batch;
+  return std::exchange(commons_.changes, {});
+}
+
+}  // namespace nixie::queue

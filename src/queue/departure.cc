@@ -1,0 +1,104 @@
+#include "queue/departure.h"
+
+#include <algorithm>
+
+#include "queue/queue.h"
+#include "queue/replay.h"
+
+namespace nixie::queue {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration wait_for_room = 100ms;
+constexpr Duration wait_for_dead_letter_queue = 10s;
+
+Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller, Turn& turn) {
+  Ticket ticket = queue.commons.outbox.add({queue.id, target}, errand, traveller);
+  queue.backlog.update(slot, Phase::departing);
+  if (std::ranges::count(turn.departures, ticket) == 0) turn.departures.push_back(ticket);
+  return ticket;
+}
+
+void take_back(Queue& queue, Slot& slot, Errand errand, Timestamp now) {
+  if (errand == Errand::dead_letter) {
+    slot.owed_delivery = true;
+    queue.dead_letter_queue_missing_until = now + wait_for_dead_letter_queue;
+  }
+  if (errand == Errand::replay) slot.replays = Slot::no_replay;
+  queue.backlog.update(slot, Phase::visible);
+  queue.backlog.open_by_age().no_later_than(segment_of(slot.sequence), slot.sent_at);
+  schedule_replay(queue, slot);
+}
+
+}  // namespace
+
+const QueueName* dead_letter_queue_of(const Queue& queue) {
+  const auto& policy = queue.config.redrive;
+  return policy && policy->target != queue.name ? &policy->target : nullptr;
+}
+
+bool is_exhausted(const Queue& queue, const Slot& slot) {
+  return queue.config.redrive && slot.receive_count >= queue.config.redrive->max_receive_count && !slot.owed_delivery &&
+         dead_letter_queue_of(queue) != nullptr;
+}
+
+bool has_room_to_depart(const Queue& queue) { return queue.commons.outbox.bytes() < queue.commons.limits.outbox_bytes; }
+
+Timestamp when_background_may_depart(const Queue& queue, Timestamp due, Timestamp now) {
+  if (due > now) return due;
+  const Commons& commons = queue.commons;
+  // Two steps keep a lane busy: one is being stored here while the other is being stored there.
+  const bool room = !commons.disk_nearly_full && commons.outbox.bytes() < commons.limits.outbox_bytes / 2 &&
+                    commons.outbox.bytes_from(queue.id) < 2 * commons.limits.step_bytes;
+  return room ? due : now + wait_for_room;
+}
+
+Timestamp when_background_may_dead_letter(const Queue& queue, Timestamp due, Timestamp now) {
+  if (dead_letter_queue_of(queue) == nullptr) return never;
+  return when_background_may_depart(queue, std::max(due, queue.dead_letter_queue_missing_until), now);
+}
+
+void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn) {
+  const Snapshot snapshot = Backlog::snapshot(slot);
+  Traveller traveller{.source_sequence = slot.sequence,
+                      .sent_at = queue.config.fifo || reason == DeathReason::expired ? Timestamp() : slot.sent_at,
+                      .receive_count = slot.receive_count,
+                      .first_received_at = slot.first_received_at,
+                      .message = snapshot.message()};
+  traveller.message.death = Death{reason, queue.name.arn(), turn.now, slot.attempts()};
+  depart(queue, slot, *dead_letter_queue_of(queue), Errand::dead_letter, traveller, turn);
+}
+
+std::optional<QueueName> home_of(const Slot& slot) {
+  const Snapshot snapshot = Backlog::snapshot(slot);
+  const auto death = snapshot.message().death;
+  return death ? QueueName::from_arn(death->source_arn) : std::nullopt;
+}
+
+Ticket send_anew(Queue& queue, Slot& slot, const QueueName& target, Errand errand, Turn& turn, std::string_view content) {
+  const Snapshot snapshot = Backlog::snapshot(slot);
+  const Message old = snapshot.message();
+  const Traveller traveller{.source_sequence = slot.sequence,
+                            .message = {.redrives = old.redrives + 1,
+                                        .replays = errand == Errand::replay ? old.replays + 1 : 0,
+                                        .content = content.empty() ? old.content : content}};
+  return depart(queue, slot, target, errand, traveller, turn);
+}
+
+void finish_departure(Queue& queue, const Outbox::Parcel& parcel, Timestamp now) {
+  const bool landed = *parcel.fate == Fate::landed;
+  for (const Sequence sequence : parcel.sequences) {
+    // A departing message keeps its segment open, so one that would need a read has been deleted meanwhile.
+    Slot* slot = queue.backlog.find(sequence).value_or(nullptr);
+    if (slot == nullptr) continue;
+    if (landed) {
+      queue.backlog.remove(*slot);
+    } else {
+      take_back(queue, *slot, parcel.errand, now);
+    }
+  }
+  if (parcel.errand == Errand::move_task) count_moved(queue, parcel.sequences.size(), landed);
+}
+
+}  // namespace nixie::queue

@@ -1,0 +1,25 @@
+#include "queue/ids.h"
+
+#include "aws/arn.h"
+
+namespace nixie::queue {
+
+QueueName::QueueName(std::string_view region, std::string_view account, std::string_view name) {
+  arn_.reserve(32 + region.size() + account.size() + name.size());
+  arn_.append("arn:").append(aws::partition_of(region)).append(":sqs:").append(region);
+  arn_.append(":").append(account).append(":").append(name);
+}
+
+std::optional<QueueName> QueueName::from_arn(std::string_view arn) {
+  const auto parts = aws::Arn::parse(arn);
+  if (!parts || parts->service != "sqs") return std::nullopt;
+  return QueueName(parts->region, parts->account, parts->resource);
+}
+
+std::string_view QueueName::field(int index) const {
+  std::string_view rest = arn_;
+  for (int skipped = 0; skipped < index; ++skipped) rest.remove_prefix(rest.find(':') + 1);
+  return index == 5 ? rest : rest.substr(0, rest.find(':'));
+}
+
+}  // namespace nixie::queue

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace nixie::queue {
+
+// Random, so never reused: a queue that is deleted and created again has a new one.
+enum class QueueId : std::uint64_t {};
+
+// A message's place in its queue. Rises with arrival, with gaps, and is never reused.
+using Sequence = std::uint64_t;
+
+// Which run of `segment_span` sequences a message belongs to.
+using SegmentNumber = std::uint64_t;
+inline constexpr Sequence segment_span = 1024;
+
+[[nodiscard]] constexpr SegmentNumber segment_of(Sequence sequence) { return sequence / segment_span; }
+[[nodiscard]] constexpr Sequence start_of(SegmentNumber segment) { return segment * segment_span; }
+
+// A queue's address, whether or not it exists. Names sort as their ARNs do.
+class QueueName {
+ public:
+  // The region and the account hold no colon.
+  QueueName(std::string_view region, std::string_view account, std::string_view name);
+
+  // Empty unless `arn` is that of an SQS queue.
+  [[nodiscard]] static std::optional<QueueName> from_arn(std::string_view arn);
+
+  [[nodiscard]] const std::string& arn() const { return arn_; }
+  [[nodiscard]] std::string_view region() const { return field(3); }
+  [[nodiscard]] std::string_view account() const { return field(4); }
+  [[nodiscard]] std::string_view name() const { return field(5); }
+  [[nodiscard]] bool is_fifo() const { return arn_.ends_with(".fifo"); }
+
+  auto operator<=>(const QueueName&) const = default;
+
+ private:
+  [[nodiscard]] std::string_view field(int index) const;
+
+  std::string arn_;
+};
+
+}  // namespace nixie::queue

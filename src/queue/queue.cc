@@ -1,0 +1,63 @@
+#include "queue/queue.h"
+
+#include "base/digest.h"
+#include "queue/departure.h"
+#include "queue/expiry.h"
+#include "queue/replay.h"
+
+namespace nixie::queue {
+namespace {
+
+constexpr std::chrono::seconds purge_interval{60};
+
+// Nothing is stored: the jitter is a hash, so a reload comes to the same result.
+void wake(Queue& queue, Slot& slot) {
+  const auto& retry = queue.config.policies.retry;
+  if (slot.phase != Phase::in_flight || !retry || is_exhausted(queue, slot)) {
+    return queue.backlog.window().change_phase(slot, Phase::visible);
+  }
+  const std::uint64_t random = hash64(slot.sequence, std::to_underlying(queue.id) + slot.receive_count);
+  const Timestamp due = slot.hidden_until + retry->delay(slot.receive_count - 1, random);
+  queue.backlog.window().change_phase(slot, Phase::delayed, due);
+}
+
+}  // namespace
+
+void advance(Queue& queue, Timestamp now) {
+  Window& window = queue.backlog.window();
+  for (Slot* slot = nullptr; (slot = window.first_to_wake()) != nullptr && slot->hidden_until <= now;) wake(queue, *slot);
+  delete_expired_in_memory(queue, now);
+}
+
+Depth depth_of(Queue& queue, Timestamp now) {
+  advance(queue, now);
+  return queue.backlog.depth(now);
+}
+
+void reconfigure(Queue& queue, QueueConfig config, Timestamp now) {
+  advance(queue, now);
+  const QueueConfig before = std::exchange(queue.config, std::move(config));
+  if (queue.config.delay != before.delay) queue.backlog.apply_delay();
+  if (queue.config.policies.replay != before.policies.replay) review_replays(queue);
+  queue.dead_letter_queue_missing_until = {};
+
+  std::string record = new_record();
+  ByteWriter out(record);
+  queue.config.write(out.text(queue.name.arn()));
+  queue.commons.changes.put(key_of(RecordType::queue, queue.id), std::move(record));
+}
+
+aws::Result<> purge(Queue& queue, Timestamp now) {
+  if (queue.commons.limits.strict && now < queue.purged_at + purge_interval) {
+    return aws::error(aws::Code::purge_queue_in_progress,
+                      "Only one PurgeQueue operation on {} is allowed every 60 seconds.", queue.name.name());
+  }
+  queue.purged_at = now;
+  queue.backlog.clear();
+  queue.deduplication.clear();
+  queue.receive_attempts.clear();
+  queue.replays = {};
+  return {};
+}
+
+}  // namespace nixie::queue

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/bytes.h"
+#include "queue/ids.h"
+#include "queue/message.h"
+
+// What passes between two shards when messages change queue. docs/architecture.md explains the protocol.
+namespace nixie::queue {
+
+struct LaneKey {
+  QueueId source;
+  QueueName target;
+
+  auto operator<=>(const LaneKey&) const = default;
+  auto operator<=>(QueueId other) const { return source <=> other; }
+};
+
+// Why a parcel's messages are leaving, which decides what their source does if they come back.
+enum class Errand : std::uint8_t { dead_letter, move_task, replay, redrive };
+
+// A message as its target is to store it.
+struct Traveller {
+  Sequence source_sequence = 0;
+  Timestamp sent_at;  // zero: the time of arrival
+  std::uint32_t receive_count = 0;
+  Timestamp first_received_at;
+  Message message;  // a zero id: a new one
+
+  void write(ByteWriter& out) const;
+  [[nodiscard]] static Traveller read(ByteReader& in);
+};
+
+// A parcel's record. The travellers point into it.
+struct ParcelContents {
+  Errand errand = Errand::dead_letter;
+  std::vector<Traveller> travellers;
+
+  [[nodiscard]] static std::string new_record(Errand errand);
+  [[nodiscard]] static ParcelContents decode(std::string_view record);
+};
+
+// The oldest unsettled parcels of a lane, numbered from `first`. With none, the lane has closed for good.
+struct Shipment {
+  LaneKey lane;
+  std::uint64_t first = 0;
+  std::vector<Bytes> parcels;
+};
+
+// The target's verdict on every unsettled parcel up to `through`.
+struct Receipt {
+  std::uint64_t through = 0;
+  bool landed = false;  // or else there is no such queue
+};
+
+}  // namespace nixie::queue

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+
+#include "aws/error.h"
+#include "base/executor.h"
+#include "queue/limits.h"
+#include "queue/transfer.h"
+#include "store/store.h"
+
+namespace nixie::shard {
+
+// All that a shard knows of the world. The simulator supplies its own.
+struct Environment {
+  using Delivered = std::move_only_function<void(aws::Result<queue::Receipt>)>;
+
+  store::ShardId id = 0;
+  queue::Limits limits;
+  store::Store& store;
+
+  Executor& home;  // the shard's thread
+  Timer& timer;
+  Executor& writer;  // for the store's blocking calls
+  Executor& reader;
+
+  std::function<Timestamp()> clock;
+  std::function<void(std::string_view problem)> report;
+
+  // Takes a shipment to the shard of its target. The answer may come on any thread.
+  std::function<void(queue::Shipment, Delivered)> courier;
+};
+
+}  // namespace nixie::shard

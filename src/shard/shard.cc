@@ -1,0 +1,82 @@
+#include "shard/shard.h"
+
+#include "base/digest.h"
+#include "shard/tenure.h"
+
+namespace nixie::shard {
+namespace {
+
+constexpr std::chrono::milliseconds reload_after{500};
+
+void refuse(Job& job) {
+  job.done(aws::error(aws::Code::service_unavailable, "The server cannot use its store at present. Its log says why."));
+}
+
+}  // namespace
+
+Shard::Shard(Environment environment) : environment_(std::move(environment)), time_(environment_.clock) {}
+
+Shard::~Shard() = default;
+
+void Shard::start(std::move_only_function<void(Fallible<>)> started) {
+  started_ = std::move(started);
+  load();
+}
+
+void Shard::load() {
+  environment_.writer.post([this] {
+    environment_.home.post([this, loaded = acquire_and_load(environment_)]() mutable {
+      healthy_ = loaded.has_value();
+      auto started = std::exchange(started_, nullptr);
+      if (!loaded) {
+        for (const JobPointer& job : std::exchange(waiting_, {})) refuse(*job);
+        if (started) return started(std::unexpected(loaded.error()));
+        environment_.report(loaded.error().message);
+        return environment_.timer.set(reload_after, [this] { load(); });
+      }
+      tenure_ = std::make_shared<Tenure>(environment_, time_, std::move(*loaded), [this](auto& why) { recover(why); });
+      if (!polling_) tenure_->stop_polling();
+      tenure_->request_turn();
+      for (JobPointer& job : std::exchange(waiting_, {})) tenure_->start(std::move(job));
+      if (started) started({});
+    });
+  });
+}
+
+void Shard::recover(const Failure& failure) {
+  environment_.report(failure.message + "; reloading");
+  tenure_.reset();
+  load();
+}
+
+void Shard::submit(JobPointer job) {
+  environment_.home.post([this, job = std::move(job)]() mutable {
+    if (tenure_) return tenure_->start(std::move(job));
+    if (!healthy_) return refuse(*job);
+    waiting_.push_back(std::move(job));
+  });
+}
+
+void Shard::accept(queue::Shipment shipment, Environment::Delivered delivered) {
+  auto receipt = std::make_shared<queue::Receipt>();
+  auto job = std::make_unique<Job>();
+  job->run = [receipt, shipment = std::move(shipment)](queue::Catalog& catalog, queue::Turn& turn) {
+    *receipt = catalog.accept(shipment, turn.now);
+    return Next();
+  };
+  job->done = [receipt, delivered = std::move(delivered)](aws::Result<> stored) mutable {
+    delivered(stored ? aws::Result<queue::Receipt>(*receipt) : std::unexpected(std::move(stored.error())));
+  };
+  submit(std::move(job));
+}
+
+void Shard::stop_polling() {
+  environment_.home.post([this] {
+    polling_ = false;
+    if (tenure_) tenure_->stop_polling();
+  });
+}
+
+store::ShardId shard_of(const queue::QueueName& name, std::size_t count) { return hash64(name.arn()) % count; }
+
+}  // namespace nixie::shard

@@ -1,0 +1,64 @@
+#include "store/rocksdb_options.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/table.h>
+#include <rocksdb/utilities/table_properties_collectors.h>
+
+namespace nixie::store {
+namespace {
+
+// Level compaction only: TTL and FIFO compaction drop live data.
+rocksdb::ColumnFamilyOptions family_options(std::uint64_t buffer_bytes, std::size_t block_bytes,
+                                            const std::shared_ptr<rocksdb::Cache>& cache) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_size = block_bytes;
+  table.block_cache = cache;
+  table.checksum = rocksdb::kXXH3;
+
+  rocksdb::ColumnFamilyOptions options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.write_buffer_size = buffer_bytes;
+  options.max_write_buffer_number = 3;
+  options.target_file_size_base = buffer_bytes;
+  options.max_bytes_for_level_base = buffer_bytes * 8;
+  options.max_compaction_bytes = buffer_bytes * 8;
+  options.level_compaction_dynamic_level_bytes = true;
+  // Most records are erased within seconds, before compression could pay for itself.
+  options.compression = rocksdb::kNoCompression;
+  // A drained backlog gives its space back without waiting for new writes to push the tombstones down.
+  options.table_properties_collector_factories.push_back(rocksdb::NewCompactOnDeletionCollectorFactory(0, 0, 0.5));
+  return options;
+}
+
+}  // namespace
+
+RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
+  const std::uint64_t buffer_bytes = reserve_bytes / 16;
+  RocksDbOptions options;
+  rocksdb::DBOptions& database = options.database;
+  // A torn last write was never acknowledged. Damage anywhere else stops the start, where the default would silently
+  // drop all that follows it.
+  database.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  database.max_total_wal_size = buffer_bytes * 4;  // bounds the time of a restart
+  database.allow_fallocate = false;
+  database.allow_concurrent_memtable_write = false;
+  database.avoid_unnecessary_blocking_io = true;
+  database.max_bgerror_resume_count = 0;  // the store opens the database afresh instead
+  database.max_open_files = 512;
+  database.max_file_opening_threads = 1;
+  database.skip_stats_update_on_db_open = true;
+  database.bytes_per_sync = 1 << 20;  // a flush that reaches the disk in one burst would hold up the log's syncs
+  database.max_manifest_file_size = buffer_bytes / 4;
+  database.info_log_level = rocksdb::WARN_LEVEL;
+  database.keep_log_file_num = 3;
+  database.max_log_file_size = 1 << 20;
+  database.stats_dump_period_sec = 0;
+  database.stats_persist_period_sec = 0;
+
+  const auto cache = rocksdb::NewLRUCache(8 << 20, 2);
+  options.families = {{rocksdb::kDefaultColumnFamilyName, family_options(buffer_bytes / 4, 8 << 10, cache)},
+                      {"bulk", family_options(buffer_bytes, 64 << 10, cache)}};
+  return options;
+}
+
+}  // namespace nixie::store

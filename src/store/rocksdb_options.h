@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <rocksdb/db.h>
+
+namespace nixie::store {
+
+struct RocksDbOptions {
+  rocksdb::DBOptions database;
+  std::vector<rocksdb::ColumnFamilyDescriptor> families;  // in the order of Family
+};
+
+// Sized so that flushes and compactions fit into `reserve_bytes` of free space.
+[[nodiscard]] RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes);
+
+}  // namespace nixie::store

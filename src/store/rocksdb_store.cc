@@ -1,0 +1,197 @@
+#include "store/rocksdb_store.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+#include <thread>
+#include <utility>
+
+#include "store/rocksdb_options.h"
+
+namespace nixie::store {
+namespace {
+
+using namespace std::chrono_literals;
+using SteadyClock = std::chrono::steady_clock;
+
+constexpr std::uint64_t most_reserved_bytes = 512 << 20;
+constexpr auto space_check_interval = 5ms;
+constexpr auto reclaim_interval = 2s;
+
+std::string stored_key(ShardId shard, std::string_view key) {
+  return std::string{static_cast<char>(shard >> 8), static_cast<char>(shard)}.append(key);
+}
+
+class RocksDbStore final : public Store {
+ public:
+  RocksDbStore(std::unique_ptr<DataFolder> folder, rocksdb::Env* env)
+      : folder_(std::move(folder)),
+        env_(env),
+        reserve_bytes_(std::min(most_reserved_bytes, folder_->space().capacity / 4)) {}
+
+  ~RocksDbStore() override {
+    closing_ = true;
+    reclaimer_ = {};
+    close();
+  }
+
+  Fallible<> start() {
+    NIXIE_TRY(open());
+    if (folder_->is_new()) NIXIE_TRY(folder_->mark_format());
+    reclaimer_ = std::jthread([this](const std::stop_token& stop) { reclaim_space(stop); });
+    return {};
+  }
+
+  Fallible<Epoch> acquire(ShardId shard) override {
+    const std::lock_guard writing(write_mutex_);
+    if (failed_) {
+      // A failed write may or may not be in the log. Only recovering from that log tells.
+      const std::lock_guard exclusive(open_mutex_);
+      close();
+      NIXIE_TRY(open());
+      failed_ = false;
+    }
+    return Epoch{++epochs_[shard]};
+  }
+
+  Fallible<> commit(ShardId shard, Epoch epoch, const Changes& changes) override {
+    const std::lock_guard writing(write_mutex_);
+    if (Epoch{epochs_[shard]} != epoch) return failure("shard {} has a newer owner", shard);
+    if (failed_) return failure("an earlier write to {} failed", folder_->path());
+    if (changes.empty()) return {};
+
+    batch_.Clear();
+    rocksdb::Status status;
+    for (const auto& [kind, key, value, limit] : changes) {
+      rocksdb::ColumnFamilyHandle* family = handle_of(key.family);
+      const std::string first = stored_key(shard, key.bytes);
+      if (kind == Changes::Kind::put) status = batch_.Put(family, first, *value);
+      if (kind == Changes::Kind::erase) status = batch_.Delete(family, first);
+      if (kind == Changes::Kind::erase_range) status = batch_.DeleteRange(family, first, stored_key(shard, limit));
+      if (!status.ok()) return problem("write", status);
+      if (kind != Changes::Kind::put && key.family == Family::bulk) erased_ = true;
+      if (kind == Changes::Kind::erase_range) purged_ = true;
+    }
+    rocksdb::WriteOptions options;
+    options.sync = true;
+    status = database_->Write(options, &batch_);
+    failed_ = !status.ok();
+    if (failed_) return problem("write", status);
+    return {};
+  }
+
+  Fallible<std::vector<Bytes>> get(ShardId shard, std::span<const Key> keys) override {
+    const std::shared_lock reading(open_mutex_);
+    if (!database_) return failure("{} is not open", folder_->path());
+    std::vector<Bytes> values;
+    values.reserve(keys.size());
+    for (const Key& key : keys) {
+      std::string value;
+      const auto status = database_->Get({}, handle_of(key.family), stored_key(shard, key.bytes), &value);
+      if (!status.ok() && !status.IsNotFound()) return problem("read", status);
+      values.push_back(status.ok() ? share(std::move(value)) : nullptr);
+    }
+    return values;
+  }
+
+  Fallible<std::vector<Record>> scan(ShardId shard, const KeyRange& range, std::size_t most) override {
+    const std::shared_lock reading(open_mutex_);
+    if (!database_) return failure("{} is not open", folder_->path());
+    // Without an upper bound the iterator would step over every tombstone after the range.
+    const std::string limit = stored_key(shard, range.limit);
+    const rocksdb::Slice upper_bound(limit);
+    rocksdb::ReadOptions options;
+    options.iterate_upper_bound = &upper_bound;
+    const std::unique_ptr<rocksdb::Iterator> next(database_->NewIterator(options, handle_of(range.family)));
+    std::vector<Record> records;
+    for (next->Seek(stored_key(shard, range.first)); next->Valid() && records.size() < most; next->Next()) {
+      records.push_back({std::string(next->key().ToStringView().substr(sizeof shard)), share(next->value().ToString())});
+    }
+    if (!next->status().ok()) return problem("read", next->status());
+    return records;
+  }
+
+  bool nearly_full() override {
+    if (const auto now = SteadyClock::now(); now >= next_space_check_.load()) {
+      next_space_check_ = now + space_check_interval;
+      nearly_full_ = folder_->space().available < reserve_bytes_;
+    }
+    return nearly_full_;
+  }
+
+ private:
+  Fallible<> open() {
+    RocksDbOptions options = rocksdb_options(reserve_bytes_);
+    if (env_ != nullptr) options.database.env = env_;
+    // Once a folder is in use, a missing database is damage and not a fresh start.
+    options.database.create_if_missing = options.database.create_missing_column_families = folder_->is_new();
+    rocksdb::DB* opened = nullptr;
+    const auto status = rocksdb::DB::Open(options.database, folder_->path() + "/rocksdb", options.families, &handles_, &opened);
+    if (!status.ok()) return problem("open", status);
+    database_.reset(opened);
+    return {};
+  }
+
+  void close() {
+    for (auto* handle : std::exchange(handles_, {})) database_->DestroyColumnFamilyHandle(handle);
+    database_.reset();
+  }
+
+  // Erased records take up room until their tombstones are flushed and compacted, which only further writes bring
+  // about. That is too late after a purge, and never comes when sends are refused for want of room.
+  void reclaim_space(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, reclaim_interval, [&] { return stop.stop_requested(); })) {
+      const bool urgent = nearly_full() && erased_.exchange(false);
+      if (!purged_.exchange(false) && !urgent) continue;
+      const std::shared_lock reading(open_mutex_);
+      rocksdb::CompactRangeOptions options;
+      options.exclusive_manual_compaction = false;
+      options.canceled = &closing_;
+      // A failure here is the next write's to report.
+      for (auto* handle : handles_) database_->CompactRange(options, handle, nullptr, nullptr).PermitUncheckedError();
+    }
+  }
+
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const { return handles_.at(std::to_underlying(family)); }
+
+  [[nodiscard]] std::unexpected<Failure> problem(std::string_view verb, const rocksdb::Status& status) const {
+    return failure("cannot {} the data in {}: {}", verb, folder_->path(), status.ToString());
+  }
+
+  std::unique_ptr<DataFolder> folder_;
+  rocksdb::Env* env_;
+  std::uint64_t reserve_bytes_;
+
+  // The folder's lock keeps other processes out, so epochs need not be stored.
+  std::mutex write_mutex_;
+  std::map<ShardId, std::uint64_t> epochs_;
+  rocksdb::WriteBatch batch_;
+  bool failed_ = false;
+
+  std::shared_mutex open_mutex_;  // reopening takes both mutexes
+  std::unique_ptr<rocksdb::DB> database_;
+  std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+
+  std::atomic<SteadyClock::time_point> next_space_check_;
+  std::atomic<bool> nearly_full_ = false;
+  std::atomic<bool> erased_ = false;
+  std::atomic<bool> purged_ = false;
+  std::atomic<bool> closing_ = false;
+  std::jthread reclaimer_;
+};
+
+}  // namespace
+
+Fallible<std::unique_ptr<Store>> open_rocksdb_store(std::unique_ptr<DataFolder> folder, rocksdb::Env* env) {
+  auto store = std::make_unique<RocksDbStore>(std::move(folder), env);
+  NIXIE_TRY(store->start());
+  return store;
+}
+
+}  // namespace nixie::store
