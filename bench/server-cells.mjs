@@ -30,9 +30,9 @@ function againstFauxqs(title, options, atLeast) {
   return async function* ({ folder, sized, quick }) {
     const rounds = quick ? 1 : 3;
     const ours = await cycles(await startNixie(folder), rounds, { ...options, messages: sized(200_000) });
-    // The first round warms its compiler.
-    const theirs = await cycles(await startFauxqs(), rounds + 1, { ...options, messages: sized(10_000) });
-    const [nixie, fauxqs] = [ours, theirs.slice(1)].map((results) => median(results, ({ rate }) => rate));
+    // The first half of the rounds warm its compiler.
+    const theirs = await cycles(await startFauxqs(), 2 * rounds, { ...options, messages: sized(10_000) });
+    const [nixie, fauxqs] = [ours, theirs.slice(rounds)].map((results) => median(results, ({ rate }) => rate));
     yield { name: `${title}: nixie, synced`, value: nixie.rate, unit: "cycles/s" };
     yield { name: `${title}: fauxqs, in memory`, value: fauxqs.rate, unit: "cycles/s" };
     yield { name: `${title}: ratio`, value: nixie.rate / fauxqs.rate, unit: "×", atLeast };
