@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+nixie_program(dlq
+  SOURCES command_line.cc config.cc flags.cc main.cc message_commands.cc options.cc region_commands.cc report_view.cc
+          session.cc summary_view.cc terminal.cc
+  LINK nixie_redrive CLI11::CLI11 yaml-cpp)
+
+# Little here runs once per message, and optimising it would double its build time.
+target_compile_options(dlq PRIVATE $<$<CONFIG:Release>:-Og>)
+set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)

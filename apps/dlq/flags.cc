@@ -1,0 +1,180 @@
+#include "flags.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "redrive/target.h"
+
+namespace nixie::dlq {
+namespace {
+
+using enum Command;
+
+template <class... Commands>
+constexpr unsigned in(Commands... commands) {
+  return ((1U << static_cast<unsigned>(commands)) | ...);
+}
+
+constexpr unsigned sending = in(bare, redrive, restore, replay);
+constexpr unsigned reading = sending | in(show, why, drain);
+constexpr unsigned receiving = reading & ~in(restore);
+constexpr unsigned all = reading | in(ls, doctor, setup);
+
+constexpr std::string_view target_help = "Name, URL or ARN of a DLQ, or of a source queue for its own dead letters";
+
+// clang-format off
+constexpr std::array<CommandInfo, 11> command_table{{
+    {bare, "dlq", "Explain, fix and redrive dead letters on any SQS.", "", "",
+     "  dlq ls\n"
+     "  dlq why orders-dlq\n"
+     "  dlq redrive orders-dlq --where '.body.mode == \"bad\"' --edit '.body.mode = \"good\"' --dry-run\n"
+     "  dlq --queue-url URL --redrive     (no subcommand: the flags of @cumulusds/dlq)\n\n"
+     "Exit status: 0 all done, 1 usage, 2 error, 3 incomplete."},
+    {ls, "ls", "List the region's DLQs, with their depths and sources", "", "",
+     "  dlq ls --region eu-west-1"},
+    {show, "show", "Print dead letters as JSON lines, and leave them available", "TARGET", target_help,
+     "  dlq show orders-dlq --limit 3 --space 2\n"
+     "  dlq show orders --where '.body.tenant == \"acme\"'"},
+    {why, "why", "Group dead letters by cause", "TARGET", target_help,
+     "  dlq why orders-dlq\n"
+     "  dlq why --from-file saved.jsonl --json"},
+    {redrive, "redrive", "Send dead letters back where they came from, then delete them", "TARGET", target_help,
+     "  dlq redrive orders-dlq --rate 200\n"
+     "  dlq redrive orders-dlq --where '.body.mode == \"bad\"' --edit '.body.mode = \"good\"' --dry-run\n"
+     "  dlq redrive --from-file saved.jsonl --to orders-staging"},
+    {drain, "drain", "Save dead letters, then delete them", "TARGET", target_help,
+     "  dlq drain orders-dlq --out saved.jsonl"},
+    {restore, "restore", "Put saved messages back in the DLQ", "TARGET", target_help,
+     "  dlq restore orders-dlq --from-file saved.jsonl"},
+    {replay, "replay", "Keep returning dead letters, with exponential backoff", "TARGET", target_help,
+     "  dlq replay orders-dlq --base 30s --cap 15m --attempts 3"},
+    {doctor, "doctor", "Find mistakes in the region's dead-letter settings", "", "",
+     "  dlq doctor --json"},
+    {setup, "setup", "Create or complete a queue, its DLQ and its redrive policy", "QUEUE", "The source queue",
+     "  dlq setup orders\n"
+     "  dlq setup billing --dlq shared-dlq --max-receives 3"},
+    {completion, "completion", "Print a completion script", "SHELL", "bash, zsh or fish",
+     "  source <(dlq completion bash)\n"
+     "  dlq completion fish | source"},
+}};
+
+constexpr auto flag_table = std::to_array<Flag>({
+    {"dlq", "", "QUEUE", reading | in(setup), "The dead-letter queue"},
+    {"queue-url", "-q,--queue,", "QUEUE", reading, "The source queue; its DLQ comes from its redrive policy"},
+    {"function-name", "-f,--fun,", "NAME", reading, "Refused: this release works with queues only"},
+    {"from-file", "-i,--fromFile,", "FILE", in(bare, show, why, redrive, restore), "Take messages from a file, or - for standard input, and delete nothing"},
+    {"where", "", "JQ", reading, "Select from {id, body, attributes, source, group, receives, sent, error}"},
+    {"inverted-match", "-v,--invertedMatch,", "TEXT", reading, "Skip messages that contain the text"},
+    {"edit", "", "JQ", sending, "Rewrite .body and .attributes"},
+    {"to", "", "QUEUE", sending & ~in(restore), "Send here, and not to each message's source"},
+    {"out", "", "FILE", in(bare, drain), "Save to this new file, and not to standard output"},
+    {"limit", "", "N", reading, "Stop after N selected messages"},
+    {"dry-run", "", "", sending | in(drain, setup), "Print what would be done, and change nothing"},
+    {"drain", "-d,", "", in(bare), "Print and delete"},
+    {"redrive", "-R,", "", in(bare), "Print, send back and delete"},
+    {"rate", "-w,", "N", reading, "Messages a second at the start; default 10 when sending"},
+    {"max-rate", "", "N", reading, "Never more messages a second than this"},
+    {"time", "-t,", "SECONDS", reading, "Stop after this long; default 1000 with no subcommand"},
+    {"log", "-l,", "PREFIX", sending, "Write PREFIX + MessageId + .log for each message sent"},
+    {"space", "-S,", "N", in(bare, show, drain), "Indent the JSON"},
+    {"base", "", "DURATION", in(replay), "The longest wait before the first replay; default 30s"},
+    {"cap", "", "DURATION", in(replay), "The longest wait before any replay; default 15m"},
+    {"attempts", "", "N", in(replay), "Replays before a message stays for a person; default 3"},
+    {"max-receives", "", "N", in(setup), "The policy's maxReceiveCount; default 5"},
+    {"lease", "", "DURATION", receiving, "How long held messages stay hidden if dlq is killed; default 30s"},
+    {"force", "", "", receiving, "Receive even where that could dead-letter a message onward"},
+    {"journal", "", "FOLDER", sending | in(drain), "Default $XDG_STATE_HOME/dlq, or ~/.local/state/dlq"},
+    {"json", "", "", all, "Print the result as JSON"},
+    {"plain-sqs", "", "", all, "Use only AWS's public APIs, whatever the endpoint"},
+    {"endpoint-url", "", "URL", all, "A server other than AWS's"},
+    {"region", "-r,", "NAME", all, "AWS region"},
+    {"profile", "", "NAME", all, "AWS profile"},
+    {"config", "", "FILE", all, "Defaults for these flags; default ./dlq.yaml"},
+});
+// clang-format on
+
+std::string flag_words(Command command) {
+  std::string words = "--help";
+  for (const Flag& flag : flags()) {
+    if (flag.applies_to(command)) words += fmt::format(" --{}", flag.name);
+  }
+  return words;
+}
+
+std::string bash_script() {
+  std::string names;
+  std::string cases;
+  for (const CommandInfo& info : commands().subspan(1)) {
+    names += fmt::format("{} ", info.name);
+    const std::string words = info.command == completion ? "bash zsh fish" : flag_words(info.command);
+    cases += fmt::format("      {}) words='{}'; break ;;\n", info.name, words);
+  }
+  return fmt::format(R"(_dlq() {{
+  local word words='{}{}'
+  for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
+    case $word in
+{}    esac
+  done
+  case ${{COMP_WORDS[COMP_CWORD-1]}} in -i | --from-file | --out | --config | --journal) return ;; esac
+  COMPREPLY=($(compgen -W "$words" -- "${{COMP_WORDS[COMP_CWORD]}}"))
+}}
+complete -o default -F _dlq dlq
+)",
+                     names, flag_words(bare), cases);
+}
+
+std::string fish_script() {
+  std::string script;
+  for (const CommandInfo& info : commands()) {
+    const std::string when =
+        info.command == bare ? "__fish_use_subcommand" : fmt::format("'__fish_seen_subcommand_from {}'", info.name);
+    if (info.command != bare) {
+      script += fmt::format("complete -c dlq -f -n __fish_use_subcommand -a {} -d \"{}\"\n", info.name, info.summary);
+    }
+    for (const Flag& flag : flags()) {
+      if (!flag.applies_to(info.command)) continue;
+      script += fmt::format("complete -c dlq -n {} -l {}{}\n", when, flag.name, flag.value.empty() ? "" : " -r");
+    }
+  }
+  return script;
+}
+
+}  // namespace
+
+std::span<const CommandInfo> commands() {
+  return command_table;
+}
+
+const CommandInfo& info_of(Command command) {
+  return command_table.at(static_cast<std::size_t>(command));
+}
+
+std::span<const Flag> flags() {
+  return flag_table;
+}
+
+const Flag* find_flag(std::string_view name) {
+  const auto* flag = std::ranges::find(flag_table, name, &Flag::name);
+  return flag == flag_table.end() ? nullptr : flag;
+}
+
+std::vector<std::string> flag_names(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (const Flag& flag : flags()) names.push_back(fmt::format("{}{}", prefix, flag.name));
+  return names;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
+  const std::vector<std::string> near = redrive::near_names(word, known);
+  return near.empty() ? "" : fmt::format("; did you mean {}?", near.front());
+}
+
+std::string completion_script(std::string_view shell) {
+  if (shell == "bash") return bash_script();
+  if (shell == "zsh") return "autoload -U +X compinit bashcompinit && compinit && bashcompinit\n" + bash_script();
+  return shell == "fish" ? fish_script() : "";
+}
+
+}  // namespace nixie::dlq

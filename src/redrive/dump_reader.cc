@@ -1,0 +1,157 @@
+#include "redrive/dump_reader.h"
+
+#include <algorithm>
+
+#include <fcntl.h>
+
+#include "base/digest.h"
+#include "redrive/json_text.h"
+#include "redrive/source.h"
+
+namespace nixie::redrive {
+namespace {
+
+constexpr std::size_t block_bytes = 256 << 10;
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";  // files that were joined have several
+
+std::uint64_t count_lines(std::string_view text) {
+  std::uint64_t lines = 0;
+  for (std::size_t at = 0; (at = text.find('\n', at)) != npos; ++at) ++lines;
+  return lines;
+}
+
+class FileSource final : public Source {
+ public:
+  FileSource(DumpReader& reader, std::uint64_t expected) : Source({}), reader_(reader) { report.expected = expected; }
+
+  void read(std::size_t room) override {
+    constexpr std::size_t max_bytes = 1 << 20;
+    for (std::size_t bytes = 0; room > 0 && bytes < max_bytes && !report.exhausted; --room) {
+      auto letter = reader_.next();
+      if (!letter) return report.fail(letter.error());
+      report.exhausted = !*letter;
+      if (*letter) bytes += report.arrived.emplace_back(std::move(**letter)).message.size();
+    }
+  }
+
+ private:
+  DumpReader& reader_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> file_source(DumpReader& reader, std::uint64_t expected) {
+  return std::make_unique<FileSource>(reader, expected);
+}
+
+Fallible<std::unique_ptr<DumpReader>> DumpReader::open(const std::string& path) {
+  auto file = path == "-" ? client::File::standard_input() : client::File::open(path, O_RDONLY);
+  NIXIE_TRY(file);
+  std::string name = file->name();
+  NIXIE_TRY(file = client::as_utf8(std::move(*file)));
+  return std::make_unique<DumpReader>(std::move(*file), std::move(name));
+}
+
+Fallible<> DumpReader::rewind() {
+  cursor_ = {};
+  return file_.seek(0);
+}
+
+std::unexpected<Failure> DumpReader::bad_record(std::string_view reason) const {
+  return failure("{}, line {}: {}", name_, cursor_.record_line, reason);
+}
+
+Fallible<std::optional<Letter>> DumpReader::next() {
+  while (cursor_.ready.empty()) {
+    const auto found = find_object();
+    if (!found) return std::unexpected(found.error());
+    if (!*found) return std::nullopt;
+    NIXIE_TRY(read_object());
+  }
+  Letter letter{.message = std::move(cursor_.ready.front().message)};
+  cursor_.record_line = cursor_.ready.front().line;
+  cursor_.ready.pop_front();
+  letter.key = fmt::format("{}#{}", letter.message.id, ++cursor_.position);
+  if (letter.message.id.empty()) letter.message.id = fmt::format("record-{}", cursor_.position);
+  letter.message.md5.clear();  // people edit these files
+  return letter;
+}
+
+void DumpReader::advance(std::size_t size) {
+  cursor_.line += count_lines(rest().substr(0, size));
+  cursor_.at += size;
+}
+
+// Doubles what is buffered, so that a long record is scanned only a few times.
+Fallible<> DumpReader::fill() {
+  std::string& buffer = cursor_.buffer;
+  buffer.erase(0, std::exchange(cursor_.at, 0));
+  const std::size_t size = buffer.size();
+  buffer.resize(size + std::max(size, block_bytes));
+  const auto added = file_.read(std::span(buffer).subspan(size));
+  if (!added) return std::unexpected(added.error());
+  buffer.resize(size + *added);
+  cursor_.hash = hash64(std::string_view(buffer).substr(size), cursor_.hash);
+  cursor_.ended = *added == 0;
+  return {};
+}
+
+Fallible<bool> DumpReader::find_object() {
+  while (true) {
+    if (rest().size() < byte_order_mark.size() && !cursor_.ended) {
+      NIXIE_TRY(fill());
+      continue;
+    }
+    cursor_.record_line = cursor_.line;
+    if (rest().empty() && cursor_.in_array) return bad_record("the file ends inside an array");
+    if (rest().empty()) return false;
+    const char c = rest().front();
+    if (c == '{') return true;
+    if (c == (cursor_.in_array ? ']' : '[')) {
+      cursor_.in_array = !cursor_.in_array;
+    } else if (rest().starts_with(byte_order_mark)) {
+      advance(byte_order_mark.size() - 1);
+    } else if (c != ',' && !is_json_space(c)) {
+      return bad_record(R"(expected a message, which is a JSON object like {"Body": "..."})");
+    }
+    advance(1);
+  }
+}
+
+Fallible<> DumpReader::read_object() {
+  std::size_t size = npos;
+  while ((size = json_value_size(rest())) == npos && !cursor_.ended && rest().size() <= max_record_bytes) {
+    NIXIE_TRY(fill());
+  }
+  if (size == npos && cursor_.ended) return bad_record("the record is not valid JSON: it does not end");
+  if (size > max_record_bytes) return bad_record("the record is not valid JSON, or is longer than 64 MiB");
+  const std::string_view text = rest().substr(0, size);
+  const auto object = parser_.parse(text);
+  if (!object) return bad_record("the record cannot be read: " + object.error().message);
+  NIXIE_TRY((*object)["Messages"].is_array() ? add_messages(*object, text) : add_message(*object));
+  advance(size);
+  return {};
+}
+
+Fallible<> DumpReader::add_messages(client::Json object, std::string_view text) {
+  const auto members = object.members();
+  const auto member = std::ranges::find(members, "Messages", [](const auto& one) { return one.first; });
+  const std::vector<JsonPart> texts = json_parts(json_parts(text)[member - members.begin()].value);
+  const char* counted = text.data();
+  for (std::size_t index = 0; const client::Json& element : member->second.elements()) {
+    const char* start = texts[index++].value.data();
+    cursor_.record_line += count_lines({std::exchange(counted, start), start});
+    NIXIE_TRY(add_message(element));
+  }
+  return {};
+}
+
+Fallible<> DumpReader::add_message(client::Json object) {
+  auto message = client::read_message(object);
+  if (!message) return bad_record("the record is not a message: " + message.error().message);
+  cursor_.ready.push_back({std::move(*message), cursor_.record_line});
+  return {};
+}
+
+}  // namespace nixie::redrive

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "client/connection.h"
+#include "client/message.h"
+#include "triage/dead_letter.h"
+
+namespace nixie::redrive {
+
+using client::Clock;
+using client::Instant;
+
+// A message on its way through the pipeline.
+struct Letter {
+  client::Message message;
+  std::string key;          // names it in the journal: its id, with its position if it comes from a file
+  std::string origin;       // the ARN of its source queue; empty if unknown
+  std::string destination;  // an ARN; empty unless it is to be sent
+  bool edited = false;
+  bool ordered = false;  // it must not overtake an earlier letter of its group
+
+  // Of its delivery.
+  bool alone = false;  // a batch that held it was refused as a whole
+  std::uint32_t tries = 0;
+  std::optional<Instant> failing_since;
+};
+
+// The last part of an ARN.
+[[nodiscard]] inline std::string_view name_in(std::string_view arn) {
+  return arn.substr(arn.rfind(':') + 1);
+}
+
+// Points into `letter`. Without a death record, its expiry follows from `retention` if that is known.
+[[nodiscard]] triage::DeadLetter view_of(const Letter& letter, std::optional<Duration> retention = std::nullopt);
+
+// The JSON that `dlq show` prints and `--from-file` reads, with a line end.
+[[nodiscard]] std::string record_of(const client::Message& message, bool skipped, int indent);
+
+}  // namespace nixie::redrive

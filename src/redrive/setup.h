@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "redrive/source.h"
+#include "redrive/target.h"
+
+namespace nixie::redrive {
+
+struct Setup {
+  std::string queue;  // a name, URL or ARN
+  std::string dlq;    // a name; empty for the present one, or else one named after the queue
+  std::optional<std::int64_t> max_receives;
+  bool dry_run = false;
+};
+
+// Creates what is missing of a queue, its DLQ and its redrive policy, and reports each change as it is made. What is
+// there stays, unless it was asked otherwise or the DLQ's retention is too short.
+[[nodiscard]] Refusable<> set_up(client::Sqs& sqs, const Setup& setup, const Notify& on_change);
+
+}  // namespace nixie::redrive

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/sqs.h"
+
+namespace nixie::redrive {
+
+// A failure that may be the fault of the command line.
+struct Refusal {
+  Refusal(Failure failure, bool usage = false)  // NOLINT(google-explicit-constructor)
+      : message(std::move(failure.message)), usage(usage) {}
+
+  std::string message;
+  bool usage;
+};
+
+template <class T = void>
+using Refusable = std::expected<T, Refusal>;
+
+template <class... Args>
+[[nodiscard]] std::unexpected<Refusal> misuse(fmt::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Refusal({fmt::format(format, std::forward<Args>(args)...)}, true));
+}
+
+// The dead letters that a command is about.
+struct Target {
+  enum class Role : std::uint8_t { either, dlq, source };
+
+  client::QueueInfo dlq;
+  std::optional<client::QueueArn> only;                  // the source that was named
+  std::optional<std::vector<client::QueueArn>> sources;  // empty if we may not list them
+};
+
+// A queue by name, URL or ARN. A bare name is looked up in `region`. Suggests near names for one that does not exist.
+[[nodiscard]] Refusable<client::QueueInfo> find_queue(client::Sqs& sqs, const std::string& text,
+                                                      const std::string& region);
+
+// The same without a call, for a URL or an ARN; empty for a bare name.
+[[nodiscard]] Refusable<std::optional<client::QueueArn>> parse_queue(const std::string& text,
+                                                                     const std::string& region);
+
+// A queue to send to. Needs no permission to read it if it is named by URL or ARN.
+[[nodiscard]] Refusable<client::QueueArn> find_destination(client::Sqs& sqs, const std::string& text,
+                                                           const std::string& region);
+
+[[nodiscard]] Refusable<Target> find_target(client::Sqs& sqs, const std::string& text, Target::Role role);
+
+// Up to three of `names` that look like `name`, the nearest first.
+[[nodiscard]] std::vector<std::string> near_names(std::string_view name, const std::vector<std::string>& names);
+
+// "a, b, c"
+[[nodiscard]] std::string join(const std::vector<std::string>& words);
+[[nodiscard]] std::vector<std::string> names_of(const std::vector<client::QueueArn>& queues);
+
+}  // namespace nixie::redrive
