@@ -190,24 +190,22 @@ class Receiver : public SqsWorkload {
   Clock::time_point last_progress_ = Clock::now();
 };
 
-// A call that had to wait for the one before is timed from when it was due, so that a long stall counts for every
-// call that it held up.
+// It has one call open at a time. So that a long stall is not just one slow call among many, each call that fell due
+// during it is counted too, as having waited for its end.
 class Probe : public Sender {
  public:
   using Sender::Sender;
 
   std::string_view next(std::size_t connection, std::string& json) override {
-    due_ += std::chrono::milliseconds(5);
-    started_ = due_;
-    if (Clock::now() < due_) {
-      std::this_thread::sleep_until(due_);
-      started_ = Clock::now();
-    }
+    std::this_thread::sleep_until(started_ + interval);
+    started_ = Clock::now();
     return Sender::next(connection, json);
   }
 
   void on_reply(std::size_t connection, std::string_view json) override {
-    millis.push_back(std::chrono::duration<double, std::milli>(Clock::now() - started_).count());
+    for (Clock::duration waited = Clock::now() - started_; waited.count() > 0; waited -= interval) {
+      millis.push_back(std::chrono::duration<double, std::milli>(waited).count());
+    }
     Sender::on_reply(connection, json);
     pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
     stopped_ = poll(&input, 1, 0) > 0;
@@ -218,7 +216,8 @@ class Probe : public Sender {
   std::vector<double> millis;
 
  private:
-  Clock::time_point due_ = Clock::now();
+  static constexpr std::chrono::milliseconds interval{5};
+
   Clock::time_point started_;
   bool stopped_ = false;
 };
