@@ -6,6 +6,5 @@ nixie_program(dlq
           session.cc summary_view.cc terminal.cc
   LINK nixie_redrive CLI11::CLI11 yaml-cpp)
 
-# Little here runs once per message, and optimising it would double its build time.
-target_compile_options(dlq PRIVATE $<$<CONFIG:Release>:-Og>)
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
+# Little here runs once per message. Not lower: the linker keeps these files' copies of templates for the whole program.
+target_compile_options(dlq PRIVATE $<$<CONFIG:Release>:-O1>)

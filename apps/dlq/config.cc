@@ -50,7 +50,7 @@ Fallible<> add_entry(const Arguments& typed, const std::string& key, const YAML:
     value = on ? "true" : "false";
   }
   if (!typed.has("config")) NIXIE_TRY(check_found(key, value));
-  if (applies(typed, key)) arguments.values.emplace(key, value);
+  if (applies(typed, key) && arguments.values.emplace(key, value).second) arguments.defaulted.insert(key);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,6 +50,7 @@ struct Flag {
 struct Arguments {
   Command command = Command::bare;
   std::map<std::string, std::string, std::less<>> values;
+  std::set<std::string> defaulted;  // the names that dlq.yaml gave
 
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::string get(std::string_view name) const { return has(name) ? values.find(name)->second : ""; }

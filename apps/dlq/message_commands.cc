@@ -105,7 +105,8 @@ Refusable<Status> why(const Options& options) {
   const auto is_given = [&](const char* name) { return options.arguments.has(name); };
   Summary summary;
   triage::Report report;
-  if (session.on_nixie && std::ranges::none_of(std::array{"where", "inverted-match", "limit", "time"}, is_given)) {
+  const bool whole = std::ranges::none_of(std::array{"where", "inverted-match", "limit", "time"}, is_given);
+  if (session.on_nixie && whole && std::min(options.rate, options.max_rate) == redrive::RateControl::unlimited) {
     auto summarized =
         client::summarize_messages(session.service->sqs, session.target->dlq.arn, session.source_filter());
     NIXIE_TRY(summarized);

@@ -140,7 +140,9 @@ Fallible<Options> check_arguments(const Arguments& arguments) {
   options.limit = read.integer("limit", 1, INT64_MAX).value_or(INT64_MAX);
   options.rate = read.positive("rate").value_or(options.sends() ? 10 : unlimited);
   options.max_rate = read.positive("max-rate").value_or(unlimited);
-  if (options.dry_run) options.rate = options.max_rate = unlimited;
+  // A project's rates protect its consumers, which a look or a drain does not reach.
+  if (options.dry_run || (!options.sends() && arguments.defaulted.contains("rate"))) options.rate = unlimited;
+  if (options.dry_run || (!options.sends() && arguments.defaulted.contains("max-rate"))) options.max_rate = unlimited;
   if (const auto seconds = read.positive("time"); seconds || options.bare) {
     options.time = Duration(static_cast<std::int64_t>(seconds.value_or(1000) * 1000));
   }

@@ -4,3 +4,5 @@ nixie_library(client
   SOURCES connection.cc endpoint.cc export_credentials.cc file.cc json.cc message.cc nixie.cc settings.cc sqs.cc
   PUBLIC nixie_aws nixie_triage
   PRIVATE nixie_http_client PkgConfig::libcurl simdjson::simdjson)
+
+nixie_test(client SOURCES client_test.cc LINK nixie_client)

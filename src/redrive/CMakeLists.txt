@@ -6,3 +6,5 @@ nixie_library(redrive
           setup.cc sinks.cc sqs_source.cc stages.cc survey.cc target.cc
   PUBLIC nixie_client
   PRIVATE ${JQ_LIBRARY})
+
+nixie_test(redrive SOURCES expression_test.cc pipeline_test.cc LINK nixie_redrive)

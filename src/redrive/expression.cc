@@ -65,6 +65,9 @@ struct Expression::State {
       if (error.empty()) error = text.substr(0, text.find(" at <top-level>"));
     };
     jq_set_error_cb(jq.get(), on_error, this);
+    // libjq 1.6 leaves these two unset, and calls them for `input` and `debug`.
+    jq_set_input_cb(jq.get(), [](jq_state*, void*) { return jv_invalid(); }, nullptr);
+    jq_set_debug_cb(jq.get(), [](void*, jv value) { jv_free(value); }, nullptr);
     return jq_compile(jq.get(), program.c_str()) != 0;
   }
 

@@ -7,7 +7,7 @@ using State = client::EntryResult::State;
 
 constexpr std::size_t max_calls = 48;
 constexpr std::size_t remembered_removals = 200'000;
-constexpr int max_entry_failures = 8;
+constexpr int max_entry_failures = 20;
 
 // The message is visible again, or gone.
 bool is_stale_handle(std::string_view code) {
@@ -104,19 +104,28 @@ void Holdings::finish(Line& line, const std::string& id, const std::string& hand
     return;
   }
   hold.failures = 0;
-  if (result.state != State::done && (transient || !is_stale_handle(result.code))) {
+  const bool failed = result.state != State::done && (transient || !is_stale_handle(result.code));
+  if (failed) {
     const char* action = line.action == Action::remove ? "DeleteMessage" : "ChangeMessageVisibility";
-    const std::string advice = transient ? "" : fmt::format(". It needs the permission sqs:{}", action);
-    report_.fail({fmt::format("{} on {} failed: {}{}", action, queue_.text(), result.reason, advice)});
-  } else if (line.action == Action::remove) {
-    // After a stale handle the message is received again, and take() removes it.
-    if (result.state == State::done) report_.removed.push_back(id);
-    --removing_;
-    held_.erase(entry);
-  } else {
-    hold.renewing = false;
-    hold.lapses = Clock::now() + lease_;
+    const std::string error = fmt::format("{} on {} failed: {}", action, queue_.text(), result.reason);
+    if (result.code.contains("Denied"))
+      report_.fail({fmt::format("{}. It needs the permission sqs:{}", error, action)});
+    if (line.action == Action::release) report_.fail({error});
+    if (line.action == Action::remove) report_.why_undeleted = error;
   }
+  if (line.action != Action::remove) {
+    hold.renewing = false;
+    if (!failed) hold.lapses = Clock::now() + lease_;
+    return;
+  }
+  --removing_;
+  if (failed) {
+    hold.removing = false;
+    return keep(id);
+  }
+  // After a stale handle the message is received again, and take() removes it.
+  if (result.state == State::done) report_.removed.push_back(id);
+  held_.erase(entry);
 }
 
 }  // namespace nixie::redrive

@@ -143,7 +143,7 @@ Fallible<> Journal::load() {
     const std::string event = json["event"].text();
     if (event == "start") loader.doubt_unanswered();
     if (event == "pause") loader.history.spent = 0;
-    if (event == "end") loader = {job_.removes};
+    if (event == "end" && job_.daily) loader = {job_.removes};
     for (const client::Json& id : json["ids"].elements()) loader.apply(event, id.text());
     for (const auto& [id, value] : json["ids"].members()) loader.apply(event, std::string(id));
   }

@@ -22,7 +22,7 @@ constexpr double max_window = 4000;
 constexpr double max_window_bytes = 16 << 20;
 constexpr Duration tick = 50ms;
 constexpr Backoff retry_backoff{.base = 50ms, .cap = 2s};
-constexpr std::uint32_t max_entry_tries = 8;
+constexpr std::uint32_t max_entry_tries = 10;
 constexpr std::size_t max_unproven = 3;
 
 struct Delivery {
@@ -83,7 +83,7 @@ class Pipeline {
     if (job_.interrupted()) ledger_.stop(Stop::interrupted);
     if (now_ >= job_.deadline) ledger_.stop(Stop::out_of_time);
     if (!proven() && job_.source.removing() == 0 && ledger_.undeleted() >= max_unproven) {
-      ledger_.stop(Stop::error, "messages are delivered, but deleting them fails");
+      ledger_.stop(Stop::error, "messages are delivered, but cannot be deleted. " + report_.why_undeleted);
     }
     if (job_.sqs != nullptr && std::exchange(throttled_, job_.sqs->connection().troubles().throttled) != throttled_) {
       job_.rate.failed(now_ - round_trip_, now_);

@@ -27,6 +27,7 @@ class Source {
     std::uint64_t expected = 0;   // how many there were at the start; 0 if unknown
     std::uint64_t unreached = 0;  // of those, how many were never read
     std::string why_unreached;
+    std::string why_undeleted;
     std::uint64_t newcomers = 0;  // arrived after the start, and were left
     std::uint64_t bounced = 0;    // of those, how many this run had redriven
 

@@ -149,6 +149,19 @@ describe("batches and leases", { concurrency: 4 }, () => {
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 1, hidden: 0 });
   });
 
+  test("a message that cannot be deleted does not stop the others, and is not sent again", async (t) => {
+    const scene = await incident(t, numbered(30));
+    let stubborn;
+    const failure = ({ ReceiptHandle }) => (stubborn ??= ReceiptHandle) === ReceiptHandle && { Code: "InternalError" };
+    scene.proxy.on("DeleteMessageBatch", (call) => failEntries(call, failure));
+    const summary = await scene.json(REDRIVE, { code: 3 });
+    assert.deepEqual(summary.undeleted, (await scene.peek("orders-dlq")).map((one) => one.MessageId));
+    assert.equal(summary.redriven, 29);
+    scene.proxy.clear();
+    await scene.dlq(REDRIVE);
+    await assertAllHomeOnce(scene, 30);
+  });
+
   test("one message that spoils a whole batch fails alone", async (t) => {
     const scene = await incident(t, numbered(30));
     const spoiled = ({ input }) => input.Entries.some((entry) => numberOf(entry) === 17);
