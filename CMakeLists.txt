@@ -8,7 +8,7 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 # A folder includes only the folders before it.
-foreach(folder base aws triage queue http store shard api client redrive)
+foreach(folder base aws triage queue http store shard demo api client redrive)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -1,14 +1,26 @@
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "demo/incident.h"
 #include "node.h"
 #include "options.h"
 
 namespace nixie {
 namespace {
+
+// The dlq beside this program, as a shell takes it.
+std::string dlq_command() {
+  std::error_code ignored;
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("dlq");
+  if (is_alphanumeric_or(path, "/._-")) return path;
+  std::string quoted = "'";
+  for (const char c : path) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
 
 Fallible<> run(const Options& options) {
   umask(077);  // messages are private to the server's user
@@ -25,7 +37,8 @@ Fallible<> run(const Options& options) {
   Node& node = **started;
   node.serve();
   fmt::print("nixie {} listening on {}\ndata: {}\n", NIXIE_VERSION, node.url(),
-             options.ephemeral ? "in memory only (--ephemeral)" : printable(node.data_folder()));
+             options.ephemeral ? "in memory only" : printable(node.data_folder()));
+  if (options.demo) fmt::print("{}", demo::introduction(dlq_command(), node.url()));
   (void)std::fflush(stdout);
 
   int signal = 0;

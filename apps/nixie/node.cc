@@ -7,6 +7,7 @@
 #include <sched.h>
 
 #include "base/log.h"
+#include "demo/incident.h"
 #include "store/memory_store.h"
 #include "store/rocksdb_store.h"
 
@@ -22,8 +23,10 @@ int loop_count() {
 
 Fallible<std::string> default_data_folder() {
   // The XDG specification has a relative path ignored.
-  if (const char* xdg = std::getenv("XDG_DATA_HOME"); xdg != nullptr && *xdg == '/') return fmt::format("{}/nixie", xdg);
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') return fmt::format("{}/.local/share/nixie", home);
+  if (const char* xdg = std::getenv("XDG_DATA_HOME"); xdg != nullptr && *xdg == '/')
+    return fmt::format("{}/nixie", xdg);
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0')
+    return fmt::format("{}/.local/share/nixie", home);
   return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
 }
 
@@ -42,8 +45,9 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   const auto address = http::Address::parse(options.listen);
   if (!address) return failure("--listen: {}", address.error().message);
   if (!address->loopback) {
-    return failure("--listen: {} is not a loopback address. nixie checks no access keys, so it serves this machine only.",
-                   address->text());
+    return failure(
+        "--listen: {} is not a loopback address. nixie checks no access keys, so it serves this machine only.",
+        address->text());
   }
   auto site = api::Site::make(options.public_url, options.allowed_hosts);
   NIXIE_TRY(site);
@@ -54,9 +58,10 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   NIXIE_TRY(server);
   node->server_ = std::move(*server);
   NIXIE_TRY(node->load_shard(options));
+  if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
   site->set_own_address(node->server_->address().text());
-  node->front_ = std::make_unique<api::Front>(
-      api::Front{{node->shards_, node->background_, options.strict}, std::move(*site), NIXIE_VERSION, options.ephemeral});
+  node->front_ = std::make_unique<api::Front>(api::Front{
+      {node->shards_, node->background_, options.strict}, std::move(*site), NIXIE_VERSION, options.ephemeral});
   return node;
 }
 
@@ -80,28 +85,31 @@ Fallible<> Node::open_store(const Options& options) {
 Fallible<> Node::load_shard(const Options& options) {
   http::EventLoop& home = *loops_.front();
   timer_ = home.make_timer();
-  shards_.push_back(std::make_unique<shard::Shard>(shard::Environment{
-      .limits = {.strict = options.strict},
-      .store = *store_,
-      .home = home,
-      .timer = *timer_,
-      // The memory store never blocks, so it needs no thread.
-      .writer = options.ephemeral ? home : writer_,
-      .reader = options.ephemeral ? home : reader_,
-      .clock = wall_time,
-      .report = log_error,
-      .courier = [this](queue::Shipment shipment, shard::Environment::Delivered delivered) {
-        shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
-        target.accept(std::move(shipment), std::move(delivered));
-      }}));
+  shards_.push_back(std::make_unique<shard::Shard>(
+      shard::Environment{.limits = {.strict = options.strict},
+                         .store = *store_,
+                         .home = home,
+                         .timer = *timer_,
+                         // The memory store never blocks, so it needs no thread.
+                         .writer = options.ephemeral ? home : writer_,
+                         .reader = options.ephemeral ? home : reader_,
+                         .clock = wall_time,
+                         .report = log_error,
+                         .courier = [this](queue::Shipment shipment, shard::Environment::Delivered delivered) {
+                           shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
+                           target.accept(std::move(shipment), std::move(delivered));
+                         }}));
   std::promise<Fallible<>> loaded;
   auto result = loaded.get_future();
-  shards_.front()->start([loaded = std::move(loaded)](Fallible<> outcome) mutable { loaded.set_value(std::move(outcome)); });
+  shards_.front()->start(
+      [loaded = std::move(loaded)](Fallible<> outcome) mutable { loaded.set_value(std::move(outcome)); });
   return result.get();
 }
 
 void Node::serve() {
-  server_->serve(loops_, [this](const http::Request& request, http::Respond respond) { front_->handle(request, std::move(respond)); });
+  server_->serve(loops_, [this](const http::Request& request, http::Respond respond) {
+    front_->handle(request, std::move(respond));
+  });
 }
 
 void Node::drain() {

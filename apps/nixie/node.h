@@ -29,8 +29,6 @@ class Node {
 
   [[nodiscard]] std::string url() const { return "http://" + server_->address().text(); }
   [[nodiscard]] const std::string& data_folder() const { return data_folder_; }  // empty if there is none
-  [[nodiscard]] const api::Front& front() const { return *front_; }
-  [[nodiscard]] Executor& loop() { return *loops_.front(); }
 
  private:
   [[nodiscard]] Fallible<> open_store(const Options& options);

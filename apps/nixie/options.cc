@@ -19,7 +19,8 @@ std::expected<Options, int> parse_options(int argc, char** argv) {
                    ->envname("NIXIE_DATA");
   app.add_flag("--ephemeral", options.ephemeral, "Keep everything in memory, and serve /_nixie/reset and /_nixie/clock")
       ->envname("NIXIE_EPHEMERAL");
-  app.add_flag("--strict", options.strict, "Refuse what AWS refuses: dots in names, a second purge or a reused name within 60 s")
+  app.add_flag("--strict", options.strict,
+               "Refuse what AWS refuses: dots in names, a second purge or a reused name within 60 s")
       ->envname("NIXIE_STRICT");
   app.add_option("--public-url", options.public_url, "The start of the queue URLs that the server hands out")
       ->option_text("URL")
@@ -37,7 +38,8 @@ std::expected<Options, int> parse_options(int argc, char** argv) {
     options.ephemeral |= options.demo;
     if (data->count() > 0 && options.data.empty()) throw CLI::ValidationError("--data", "the folder's name is empty");
     if (options.ephemeral && !options.data.empty()) {
-      throw CLI::ValidationError("--data (NIXIE_DATA)", "cannot be used with --ephemeral or --demo, which store nothing");
+      throw CLI::ValidationError("--data (NIXIE_DATA)",
+                                 "cannot be used with --ephemeral or --demo, which store nothing");
     }
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : 2);

@@ -37,7 +37,8 @@ class Actions {
 
  private:
   template <auto Action, class Request>
-  static Reply<> perform(Call& call, const aws::Node& node, aws::UnknownMembers unknown, aws::Writer& writer, aws::Name result) {
+  static Reply<> perform(Call& call, const aws::Node& node, aws::UnknownMembers unknown, aws::Writer& writer,
+                         aws::Name result) {
     auto request = aws::Decoder(unknown).decode<Request>(node);
     NIXIE_CO_TRY(request);
     auto action = Action(call, *request);

@@ -49,7 +49,9 @@ aws::Result<queue::QueueName> Call::queue_at(std::string_view url) const {
   if (parts.empty()) return url.empty() ? aws::missing_parameter("QueueUrl") : no_such_queue(*this);
 
   // name, queue/name, account/name or queue/region/account/name, after any path of a proxy's.
-  const auto from_end = [&](std::size_t index) { return index < parts.size() ? parts.rbegin()[static_cast<std::ptrdiff_t>(index)] : "queue"; };
+  const auto from_end = [&](std::size_t index) {
+    return index < parts.size() ? parts.rbegin()[static_cast<std::ptrdiff_t>(index)] : "queue";
+  };
   if (from_end(1) != "queue" && from_end(1) != account_id) return no_such_queue(*this);
   const bool has_region = parts.size() >= 4 && from_end(3) == "queue" && !from_end(2).contains(':');
   return queue::QueueName(has_region ? from_end(2) : region, account_id, parts.back());

@@ -38,8 +38,8 @@ struct Call {
   const Backend& backend;
   const http::Request& request;
   std::string region;
-  std::string base_url;    // at which this caller reaches the server
-  bool json = false;       // or else the Query protocol
+  std::string base_url;   // at which this caller reaches the server
+  bool json = false;      // or else the Query protocol
   bool off_loop = false;  // the action has moved to the background
 
   // From a URL of any known shape, or a bare name. With neither, from the request's own path.

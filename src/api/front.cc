@@ -54,6 +54,8 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
 
 }  // namespace
 
-void Front::handle(const http::Request& request, http::Respond respond) const { serve(*this, request, std::move(respond)); }
+void Front::handle(const http::Request& request, http::Respond respond) const {
+  serve(*this, request, std::move(respond));
+}
 
 }  // namespace nixie::api

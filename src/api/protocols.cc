@@ -78,9 +78,11 @@ http::Response write_error(Format format, const Service& service, const aws::Err
 aws::Result<> set_region(Call& call, std::string_view credential_parameter) {
   const std::string_view authorization = call.request.header("authorization").value_or("");
   const std::size_t start = authorization.find("Credential=");
-  const std::string_view credential = start == std::string_view::npos ? credential_parameter : authorization.substr(start);
+  const std::string_view credential =
+      start == std::string_view::npos ? credential_parameter : authorization.substr(start);
   std::string_view region;
-  if (const auto scope = split(credential.substr(0, std::min<std::size_t>(credential.find(','), 1024)), '/'); scope.size() >= 5) {
+  if (const auto scope = split(credential.substr(0, std::min<std::size_t>(credential.find(','), 1024)), '/');
+      scope.size() >= 5) {
     region = scope.rbegin()[2];
   } else if (const std::string_view host = call.request.header("host").value_or(""); host.starts_with("sqs.")) {
     region = host.substr(4, host.find('.', 4) - 4);
@@ -104,7 +106,8 @@ Task<http::Response> perform_json(Call& call) {
   const Service& service = target.substr(0, dot) == nixie_service().json_target ? nixie_service() : sqs_service();
   const bool served = target.substr(0, dot) == service.json_target && call.request.method == "POST";
   const Actions::Entry* entry = served ? service.actions.find(target.substr(dot + 1)) : nullptr;
-  if (entry == nullptr) co_return write_error(Format::json, service, invalid_action(served ? target.substr(dot + 1) : target));
+  if (entry == nullptr)
+    co_return write_error(Format::json, service, invalid_action(served ? target.substr(dot + 1) : target));
   if (const auto region = set_region(call, {}); !region) co_return write_error(Format::json, service, region.error());
   const auto document = aws::parse_json(call.request.body);
   if (!document) co_return write_error(Format::json, service, document.error());
@@ -125,7 +128,8 @@ aws::Result<> read_query(Call& call, aws::QueryDocument& document) {
 // A queue's URL is an endpoint too, but not for the actions that are about no one queue.
 bool is_served_here(const http::Request& request, std::string_view action) {
   const bool at_queue = request.path().contains(account_id) || request.path().starts_with("/queue/");
-  return (request.method == "GET" || request.method == "POST") && !(at_queue && (action == "CreateQueue" || action == "ListQueues"));
+  return (request.method == "GET" || request.method == "POST") &&
+         !(at_queue && (action == "CreateQueue" || action == "ListQueues"));
 }
 
 Task<http::Response> perform_query(Call& call, Format format) {
@@ -142,7 +146,8 @@ Task<http::Response> perform_query(Call& call, Format format) {
   // Action names collide between services: AddPermission is SNS's too.
   const std::string_view version = document.text("Version");
   const bool other_service = version == "2010-03-31" || version == "2010-08-01";
-  const Actions::Entry* entry = is_served_here(call.request, name) && !other_service ? service.actions.find(name) : nullptr;
+  const Actions::Entry* entry =
+      is_served_here(call.request, name) && !other_service ? service.actions.find(name) : nullptr;
   if (entry == nullptr) co_return write_error(format, service, invalid_action(name));
 
   const std::string envelope = fmt::format("{}Response", name);

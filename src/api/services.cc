@@ -43,8 +43,8 @@ const Service& sts_service() {
 }
 
 const Service& nixie_service() {
-  static const Service service =
-      with_actions({"Nixie", "com.amazonaws.sqs", "", aws::UnknownMembers::refuse}, {own::add_browse, own::add_selection});
+  static const Service service = with_actions({"Nixie", "com.amazonaws.sqs", "", aws::UnknownMembers::refuse},
+                                              {own::add_browse, own::add_selection});
   return service;
 }
 

@@ -50,7 +50,8 @@ bool Site::is_own(std::string_view authority) const {
   if (!parsed || parsed->has_userinfo()) return false;
   if (parsed->host_type() == urls::host_type::ipv4 || parsed->host_type() == urls::host_type::ipv6) return true;
   const std::string host = canonical_host(parsed->encoded_host());
-  return is_within(host, "localhost") || is_within(host, "localhost.localstack.cloud") || std::ranges::count(hosts_, host) > 0;
+  return is_within(host, "localhost") || is_within(host, "localhost.localstack.cloud") ||
+         std::ranges::count(hosts_, host) > 0;
 }
 
 bool Site::is_cross_site(const http::Request& request) const {
@@ -73,7 +74,8 @@ aws::Result<> Site::admit(const http::Request& request) const {
                       "The Host {} is not one of this server's names. If it should be, start nixie with --allow-host.",
                       aws::excerpt(*host));
   }
-  if (is_cross_site(request)) return aws::error(aws::Code::access_denied, "Cross-site requests from a browser are refused.");
+  if (is_cross_site(request))
+    return aws::error(aws::Code::access_denied, "Cross-site requests from a browser are refused.");
   return {};
 }
 

@@ -51,10 +51,12 @@ Reply<> advance_clock(Call& call) {
   const auto request = aws::Decoder(aws::UnknownMembers::refuse).decode<ClockRequest>(*document);
   NIXIE_CO_TRY(request);
   if (request->advance_seconds < 0 || request->advance_seconds > most_seconds) {
-    co_return aws::error(aws::Code::invalid_parameter_value, R"(Send {{"advance_seconds": N}}, with N from 0 to {}.)", most_seconds);
+    co_return aws::error(aws::Code::invalid_parameter_value, R"(Send {{"advance_seconds": N}}, with N from 0 to {}.)",
+                         most_seconds);
   }
   const std::chrono::seconds span(request->advance_seconds);
-  auto advanced = change_every_shard(call, [span](shard::Shard& shard, queue::Catalog&, Timestamp) { shard.time().advance(span); });
+  auto advanced =
+      change_every_shard(call, [span](shard::Shard& shard, queue::Catalog&, Timestamp) { shard.time().advance(span); });
   co_return co_await advanced;
 }
 
@@ -62,12 +64,14 @@ Reply<> advance_clock(Call& call) {
 
 Task<http::Response> perform_test_control(Call& call, bool enabled) {
   const std::string_view path = call.request.path();
-  if (path != "/_nixie/reset" && path != "/_nixie/clock") co_return answer(404, "message", "There is no such endpoint.");
+  if (path != "/_nixie/reset" && path != "/_nixie/clock")
+    co_return answer(404, "message", "There is no such endpoint.");
   if (!enabled) co_return answer(404, "message", "This endpoint is served only with --ephemeral.");
   if (call.request.method != "POST") co_return answer(405, "message", "This endpoint takes POST.");
   auto control = path == "/_nixie/reset" ? reset(call) : advance_clock(call);
   const aws::Result<> result = co_await control;
-  co_return result ? answer(200, "status", "ok") : answer(aws::shape_of(result.error().code).status, "message", result.error().message);
+  co_return result ? answer(200, "status", "ok")
+                   : answer(aws::shape_of(result.error().code).status, "message", result.error().message);
 }
 
 }  // namespace nixie::api

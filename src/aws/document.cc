@@ -54,7 +54,8 @@ Result<Node> parse_json(const std::string& body) {
   if (body.empty()) return Node{.kind = Kind::structure};
   thread_local simdjson::dom::parser parser;
   if (parser.capacity() == 0) {
-    if (const auto problem = parser.allocate(64 << 10, max_json_depth + 1)) return bad_json(simdjson::error_message(problem));
+    if (const auto problem = parser.allocate(64 << 10, max_json_depth + 1))
+      return bad_json(simdjson::error_message(problem));
   }
   simdjson::dom::element element;
   if (const auto problem = parser.parse(body).get(element)) return bad_json(simdjson::error_message(problem));
@@ -76,14 +77,16 @@ Result<> QueryDocument::add(std::string_view form) {
     const std::size_t equals = std::min(parameter.find('='), parameter.size());
     auto name = percent_decode(parameter.substr(0, equals), Plus::space);
     auto value = percent_decode(parameter.substr(std::min(equals + 1, parameter.size())), Plus::space);
-    if (!name || !value) return error(code, "The parameter {} has a malformed % escape.", excerpt(parameter.substr(0, equals)));
+    if (!name || !value)
+      return error(code, "The parameter {} has a malformed % escape.", excerpt(parameter.substr(0, equals)));
     if (name->size() > 256 || std::ranges::count(*name, '.') >= static_cast<std::ptrdiff_t>(max_query_depth)) {
       return error(code, "The parameter name {} is too long or too deeply nested.", excerpt(*name));
     }
     Node* node = &root_;
     for (const std::string_view part : split(decoded_.emplace_back(std::move(*name)), '.')) {
       const auto found = std::ranges::find(node->children, part, &Node::name);
-      node = found != node->children.end() ? &*found : &node->children.emplace_back(Node{.kind = Kind::query, .name = part});
+      node = found != node->children.end() ? &*found
+                                           : &node->children.emplace_back(Node{.kind = Kind::query, .name = part});
     }
     node->text = decoded_.emplace_back(std::move(*value));
   }

@@ -54,7 +54,8 @@ class JsonWriter final : public Writer {
     while (!serializer_.done()) {
       const std::size_t size = out_.size();
       const std::size_t room = value.size() + 16;
-      out_.resize_and_overwrite(size + room, [&](char* data, std::size_t) { return size + serializer_.read(data + size, room).size(); });
+      out_.resize_and_overwrite(
+          size + room, [&](char* data, std::size_t) { return size + serializer_.read(data + size, room).size(); });
     }
   }
 
@@ -65,6 +66,8 @@ class JsonWriter final : public Writer {
 
 }  // namespace
 
-std::unique_ptr<Writer> make_json_writer(std::string& out) { return std::make_unique<JsonWriter>(out); }
+std::unique_ptr<Writer> make_json_writer(std::string& out) {
+  return std::make_unique<JsonWriter>(out);
+}
 
 }  // namespace nixie::aws

@@ -19,7 +19,7 @@ struct Name {
       : json(in_json), query(in_query), key(map_key) {}
 
   std::string_view json;
-  std::string_view query;        // for a list or a map, the name of each item
+  std::string_view query;         // for a list or a map, the name of each item
   std::string_view key = "Name";  // of a map's entries in the Query protocol
 };
 

@@ -35,12 +35,18 @@ class XmlWriter final : public Writer {
   // A parser would turn a literal carriage return into a line feed.
   static std::string_view escape_of(char c) {
     switch (c) {
-      case '&': return "&amp;";
-      case '<': return "&lt;";
-      case '>': return "&gt;";
-      case '"': return "&quot;";
-      case '\r': return "&#xD;";
-      default: return {};
+      case '&':
+        return "&amp;";
+      case '<':
+        return "&lt;";
+      case '>':
+        return "&gt;";
+      case '"':
+        return "&quot;";
+      case '\r':
+        return "&#xD;";
+      default:
+        return {};
     }
   }
 
@@ -61,6 +67,8 @@ class XmlWriter final : public Writer {
 
 }  // namespace
 
-std::unique_ptr<Writer> make_xml_writer(std::string& out) { return std::make_unique<XmlWriter>(out); }
+std::unique_ptr<Writer> make_xml_writer(std::string& out) {
+  return std::make_unique<XmlWriter>(out);
+}
 
 }  // namespace nixie::aws

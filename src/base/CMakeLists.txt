@@ -5,3 +5,5 @@ nixie_library(base
   SOURCES backoff.cc bytes.cc digest.cc encoding.cc log.cc text.cc time.cc uuid.cc
   PUBLIC fmt::fmt Boost::headers Threads::Threads
   PRIVATE OpenSSL::Crypto Boost::url simdjson::simdjson spdlog::spdlog PkgConfig::xxhash)
+
+nixie_test(base SOURCES base_test.cc LINK nixie_base)

@@ -18,7 +18,9 @@ class [[nodiscard]] Task {
   // NOLINTNEXTLINE(readability-identifier-naming): the language's name.
   struct promise_type {
     struct ResumeCaller : std::suspend_always {
-      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept { return self.promise().caller; }
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
+        return self.promise().caller;
+      }
     };
 
     Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }

@@ -58,8 +58,9 @@ void Connection::read() {
   end_ = unparsed;
   if (end_ == capacity_) return;
   read_pending_ = true;
-  socket_.async_read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_),
-                          [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
+  socket_.async_read_some(
+      asio::buffer(buffer_.get() + end_, capacity_ - end_),
+      [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
 }
 
 void Connection::on_read(error_code error, std::size_t size) {
@@ -103,12 +104,17 @@ void Connection::count_body_bytes() {
   if (bytes != counted_bytes_) group_.load.body_bytes += bytes - std::exchange(counted_bytes_, bytes);
 }
 
-void Connection::refuse(Response response) { write(std::move(response), false); }
+void Connection::refuse(Response response) {
+  write(std::move(response), false);
+}
 
 void Connection::write(Response response, bool keep_alive) {
   enter(Stage::writing);
   response_ = std::move(response);
-  head_.assign("HTTP/1.1 ").append(std::to_string(response_.status)).append(" ").append(reason_phrase(response_.status));
+  head_.assign("HTTP/1.1 ")
+      .append(std::to_string(response_.status))
+      .append(" ")
+      .append(reason_phrase(response_.status));
   head_.append("\r\nDate: ").append(group_.date).append("\r\nContent-Type: ").append(response_.content_type);
   head_.append("\r\nContent-Length: ").append(std::to_string(response_.body.size()));
   head_.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");

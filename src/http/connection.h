@@ -43,7 +43,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void start();
 
-
   // Once a second, and when draining starts.
   void check_time();
 

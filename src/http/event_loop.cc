@@ -45,17 +45,25 @@ EventLoop::EventLoop(const std::string& thread_name, Priority priority) : state_
   if (priority == Priority::background) pthread_setschedparam(state_->thread.native_handle(), SCHED_BATCH, &none);
 }
 
-EventLoop::~EventLoop() { stop(); }
+EventLoop::~EventLoop() {
+  stop();
+}
 
-void EventLoop::post(Action action) { asio::post(state_->context, std::move(action)); }
+void EventLoop::post(Action action) {
+  asio::post(state_->context, std::move(action));
+}
 
-std::unique_ptr<Timer> EventLoop::make_timer() { return std::make_unique<LoopTimer>(state_->context); }
+std::unique_ptr<Timer> EventLoop::make_timer() {
+  return std::make_unique<LoopTimer>(state_->context);
+}
 
 void EventLoop::stop() {
   state_->context.stop();
   if (state_->thread.joinable()) state_->thread.join();
 }
 
-asio::io_context& EventLoop::context() { return state_->context; }
+asio::io_context& EventLoop::context() {
+  return state_->context;
+}
 
 }  // namespace nixie::http

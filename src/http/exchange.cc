@@ -9,7 +9,8 @@ namespace nixie::http {
 std::optional<std::string_view> Request::header(std::string_view name) const {
   for (const Field& field : fields_) {
     const char* start = field_text_.data() + field.offset;
-    if (std::string_view(start, field.name_size) == name) return std::string_view(start + field.name_size, field.value_size);
+    if (std::string_view(start, field.name_size) == name)
+      return std::string_view(start + field.name_size, field.value_size);
   }
   return std::nullopt;
 }

@@ -10,7 +10,6 @@
 
 #include "base/executor.h"
 
-
 // A request to the server, and its response.
 namespace nixie::http {
 

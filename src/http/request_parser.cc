@@ -57,7 +57,9 @@ class Parser final : public beast::http::basic_parser<true> {
   bool has_head_ = false;
 };
 
-Response head_too_large() { return refusal(431, fmt::format("A request's head can be at most {} bytes.", max_head_bytes)); }
+Response head_too_large() {
+  return refusal(431, fmt::format("A request's head can be at most {} bytes.", max_head_bytes));
+}
 
 }  // namespace
 
@@ -67,7 +69,9 @@ struct RequestParser::State {
   std::size_t head_bytes = 0;
 };
 
-RequestParser::RequestParser(Request& request) : state_(new State{.request = request}) { start_next(); }
+RequestParser::RequestParser(Request& request) : state_(new State{.request = request}) {
+  start_next();
+}
 
 RequestParser::~RequestParser() = default;
 
@@ -83,7 +87,8 @@ std::expected<std::size_t, Response> RequestParser::feed(std::string_view bytes)
     if (in_head && (state_->head_bytes += step) > max_head_bytes) return std::unexpected(head_too_large());
   }
   if (error == beast::http::error::need_more) {
-    return bytes.size() - used < max_head_bytes ? std::expected<std::size_t, Response>(used) : std::unexpected(head_too_large());
+    return bytes.size() - used < max_head_bytes ? std::expected<std::size_t, Response>(used)
+                                                : std::unexpected(head_too_large());
   }
   if (error == beast::http::error::header_limit) return std::unexpected(head_too_large());
   if (error == beast::http::error::body_limit) {
@@ -93,10 +98,18 @@ std::expected<std::size_t, Response> RequestParser::feed(std::string_view bytes)
   return used;
 }
 
-bool RequestParser::has_begun() const { return state_->parser->got_some(); }
-bool RequestParser::has_head() const { return state_->parser->is_header_done(); }
-bool RequestParser::is_done() const { return state_->parser->is_done(); }
-bool RequestParser::keep_alive() const { return state_->parser->keep_alive(); }
+bool RequestParser::has_begun() const {
+  return state_->parser->got_some();
+}
+bool RequestParser::has_head() const {
+  return state_->parser->is_header_done();
+}
+bool RequestParser::is_done() const {
+  return state_->parser->is_done();
+}
+bool RequestParser::keep_alive() const {
+  return state_->parser->keep_alive();
+}
 
 void RequestParser::start_next() {
   state_->request.clear();
@@ -108,6 +121,8 @@ Response refusal(int status, std::string_view reason) {
   return {.status = status, .content_type = "text/plain; charset=utf-8", .body = std::string(reason) + "\n"};
 }
 
-std::string_view reason_phrase(int status) { return beast::http::obsolete_reason(static_cast<beast::http::status>(status)); }
+std::string_view reason_phrase(int status) {
+  return beast::http::obsolete_reason(static_cast<beast::http::status>(status));
+}
 
 }  // namespace nixie::http

@@ -36,7 +36,8 @@ std::string http_date() {
 }
 
 void check_times(ConnectionGroup& group) {
-  for (const auto& connection : std::vector(group.connections.begin(), group.connections.end())) connection->check_time();
+  for (const auto& connection : std::vector(group.connections.begin(), group.connections.end()))
+    connection->check_time();
 }
 
 class AsioServer final : public Server {
@@ -61,7 +62,8 @@ class AsioServer final : public Server {
   void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler) override {
     handler_ = std::move(handler);
     for (const auto& loop : loops) {
-      Worker& worker = workers_.emplace_back(Worker{{.loop = *loop, .handler = handler_, .load = load_}, loop->make_timer()});
+      Worker& worker =
+          workers_.emplace_back(Worker{{.loop = *loop, .handler = handler_, .load = load_}, loop->make_timer()});
       loop->post([&worker] { tick(worker); });
     }
     next_ = workers_.begin();
@@ -103,7 +105,8 @@ class AsioServer final : public Server {
         ++load_.connections;
         group.loop.post([connection = std::make_shared<Connection>(std::move(socket), group)] { connection->start(); });
       } else {
-        socket.write_some(asio::buffer(std::string_view("HTTP/1.1 503 Too Many Connections\r\nConnection: close\r\n\r\n")), error);
+        socket.write_some(
+            asio::buffer(std::string_view("HTTP/1.1 503 Too Many Connections\r\nConnection: close\r\n\r\n")), error);
       }
       accept();
     });
@@ -135,7 +138,9 @@ Fallible<Address> Address::parse(std::string_view text) {
   return Address{ip.to_string(), static_cast<std::uint16_t>(port), ip.is_loopback()};
 }
 
-std::string Address::text() const { return ip.contains(':') ? fmt::format("[{}]:{}", ip, port) : fmt::format("{}:{}", ip, port); }
+std::string Address::text() const {
+  return ip.contains(':') ? fmt::format("[{}]:{}", ip, port) : fmt::format("{}:{}", ip, port);
+}
 
 Fallible<std::unique_ptr<Server>> Server::bind(const Address& address, EventLoop& loop) {
   auto server = std::make_unique<AsioServer>(loop);

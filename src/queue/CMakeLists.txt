@@ -6,3 +6,9 @@ nixie_library(queue
     redrive_policy.cc replay.cc selection.cc send.cc slot.cc tags.cc transfer.cc upkeep.cc window.cc
   PUBLIC nixie_aws
   PRIVATE Boost::json)
+
+if(NIXIE_TESTS)
+  add_library(nixie_test_catalog STATIC EXCLUDE_FROM_ALL test_catalog.cc)
+  target_link_libraries(nixie_test_catalog PUBLIC nixie_queue)
+endif()
+nixie_test(queue SOURCES backlog_test.cc model_test.cc parsing_test.cc LINK nixie_test_catalog)

@@ -20,9 +20,15 @@ constexpr std::size_t max_policy_bytes = 20 * 1024;
 constexpr std::size_t max_actions = 7;
 
 // The other actions are the owner's alone.
-constexpr std::array<std::string_view, 9> shareable_actions{
-    "*",          "SendMessage",        "ReceiveMessage", "DeleteMessage",             "ChangeMessageVisibility",
-    "PurgeQueue", "GetQueueAttributes", "GetQueueUrl",    "ListDeadLetterSourceQueues"};
+constexpr std::array<std::string_view, 9> shareable_actions{"*",
+                                                            "SendMessage",
+                                                            "ReceiveMessage",
+                                                            "DeleteMessage",
+                                                            "ChangeMessageVisibility",
+                                                            "PurgeQueue",
+                                                            "GetQueueAttributes",
+                                                            "GetQueueUrl",
+                                                            "ListDeadLetterSourceQueues"};
 
 aws::Result<std::string> bounded(const json::value& policy) {
   std::string text = json::serialize(policy);
@@ -44,27 +50,33 @@ json::value* find_label(json::array& statements, std::string_view label) {
   });
 }
 
-json::value scalar_if_single(const json::array& items) { return items.size() == 1 ? items.front() : json::value(items); }
+json::value scalar_if_single(const json::array& items) {
+  return items.size() == 1 ? items.front() : json::value(items);
+}
 
 }  // namespace
 
 aws::Result<std::string> parse_access_policy(std::string_view json) {
   json::error_code error;
   const json::value policy = json::parse(json, error);
-  if (error || !policy.is_object()) return aws::error(Code::invalid_attribute_value, "Invalid value for the parameter Policy.");
+  if (error || !policy.is_object())
+    return aws::error(Code::invalid_attribute_value, "Invalid value for the parameter Policy.");
   return bounded(policy);
 }
 
-aws::Result<std::string> with_permission(std::string_view policy, const QueueName& queue, const Permission& permission) {
+aws::Result<std::string> with_permission(std::string_view policy, const QueueName& queue,
+                                         const Permission& permission) {
   const auto& label = permission.label;
   if (label.empty()) return aws::missing_parameter("Label");
   if (permission.accounts.empty()) return aws::missing_parameter("AWSAccountIds");
   if (permission.actions.empty()) return aws::missing_parameter("Actions");
   if (label.size() > 80 || !is_alphanumeric_or(label, "_-")) {
-    return aws::invalid_value("Label", label, "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length.");
+    return aws::invalid_value("Label", label,
+                              "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length.");
   }
   if (permission.actions.size() > max_actions) {
-    return aws::error(Code::over_limit, "{} Actions were found, maximum allowed is {}.", permission.actions.size(), max_actions);
+    return aws::error(Code::over_limit, "{} Actions were found, maximum allowed is {}.", permission.actions.size(),
+                      max_actions);
   }
   json::array principals;
   for (const auto& account : permission.accounts) {
@@ -76,13 +88,15 @@ aws::Result<std::string> with_permission(std::string_view policy, const QueueNam
   json::array actions;
   for (const auto& action : permission.actions) {
     if (std::ranges::count(shareable_actions, action) == 0) {
-      return aws::invalid_value("ActionName", "SQS:" + action, "Only the queue owner is allowed to invoke this action.");
+      return aws::invalid_value("ActionName", "SQS:" + action,
+                                "Only the queue owner is allowed to invoke this action.");
     }
     actions.emplace_back("SQS:" + action);
   }
 
-  json::value document = policy.empty() ? json::value{{"Version", "2008-10-17"}, {"Id", queue.arn() + "/SQSDefaultPolicy"}}
-                                        : json::parse(policy);
+  json::value document = policy.empty()
+                             ? json::value{{"Version", "2008-10-17"}, {"Id", queue.arn() + "/SQSDefaultPolicy"}}
+                             : json::parse(policy);
   json::array& statements = statements_of(document);
   if (find_label(statements, label) != statements.end()) return aws::invalid_value("Label", label, "Already exists.");
   statements.emplace_back(json::object{{"Sid", label},

@@ -37,7 +37,9 @@ std::unexpected<aws::Error> unknown_attribute(std::string_view name) {
   return aws::error(Code::invalid_attribute_name, "Unknown Attribute {}.", aws::excerpt(name));
 }
 
-Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
+Value unless_empty(const std::string& text) {
+  return text.empty() ? Value() : text;
+}
 
 template <class T>
 aws::Result<> set_number(T& field, const Setting& setting, std::int64_t least, std::int64_t most) {
@@ -97,11 +99,10 @@ constexpr std::array settable{
               [](QueueConfig& c, const Setting& s) {
                 return set_policy(c.redrive, s, [&](auto json) { return parse_redrive_policy(json, s.queue); });
               }},
-    Attribute{"RedriveAllowPolicy",
-              [](const QueueConfig& c) { return c.redrive_allow ? to_json(*c.redrive_allow) : Value(); },
-              [](QueueConfig& c, const Setting& s) {
-                return set_policy(c.redrive_allow, s, parse_redrive_allow_policy);
-              }},
+    Attribute{
+        "RedriveAllowPolicy",
+        [](const QueueConfig& c) { return c.redrive_allow ? to_json(*c.redrive_allow) : Value(); },
+        [](QueueConfig& c, const Setting& s) { return set_policy(c.redrive_allow, s, parse_redrive_allow_policy); }},
     boolean_attribute<&QueueConfig::managed_encryption>("SqsManagedSseEnabled", Scope::all),
     Attribute{"KmsMasterKeyId", [](const QueueConfig& c) { return unless_empty(c.kms_key); },
               [](QueueConfig& c, const Setting& s) -> aws::Result<> {
@@ -119,8 +120,9 @@ constexpr std::array settable{
     Attribute{"FifoQueue", [](const QueueConfig&) -> Value { return "true"; },
               [](QueueConfig&, const Setting& s) -> aws::Result<> {
                 if (parse_boolean(s.value) == true) return {};
-                return aws::error(Code::invalid_attribute_value,
-                                  "Invalid value for the parameter FifoQueue. Reason: Modifying queue type is not supported.");
+                return aws::error(
+                    Code::invalid_attribute_value,
+                    "Invalid value for the parameter FifoQueue. Reason: Modifying queue type is not supported.");
               },
               Scope::fifo},
     boolean_attribute<&QueueConfig::content_based_deduplication>("ContentBasedDeduplication", Scope::fifo),
@@ -155,9 +157,10 @@ aws::Result<> check_name(std::string_view name, bool fifo, bool strict) {
                      is_alphanumeric_or(stem, strict ? "_-" : "_-.");
   if (legal && suffixed == fifo) return {};
   return aws::error(Code::invalid_parameter_value, "{}",
-                    fifo ? "The name of a FIFO queue can only include alphanumeric characters, hyphens, or underscores, "
-                           "must end with .fifo suffix and be 1 to 80 in length."
-                         : "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length");
+                    fifo
+                        ? "The name of a FIFO queue can only include alphanumeric characters, hyphens, or underscores, "
+                          "must end with .fifo suffix and be 1 to 80 in length."
+                        : "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length");
 }
 
 }  // namespace
@@ -184,7 +187,8 @@ aws::Result<QueueConfig> with_attributes(QueueConfig config, const QueueName& na
     const Attribute* attribute = find_settable(key);
     if (attribute == nullptr || (attribute->scope == Scope::fifo && !config.fifo)) return unknown_attribute(key);
     if (attribute->scope == Scope::fifo_high_throughput && !config.fifo) {
-      return aws::error(Code::invalid_attribute_name, "You can specify the {} only when FifoQueue is set to true.", key);
+      return aws::error(Code::invalid_attribute_name, "You can specify the {} only when FifoQueue is set to true.",
+                        key);
     }
     NIXIE_TRY(attribute->set(config, {name, key, value}));
   }

@@ -33,7 +33,7 @@ struct Depth {
                                                   const StringMap& attributes);
 
 // The values of `names`, which may include "All". Attributes that are not set are left out.
-[[nodiscard]] aws::Result<StringMap> read_attributes(const QueueName& name, const QueueConfig& config, const Depth& depth,
-                                                     const std::vector<std::string>& names);
+[[nodiscard]] aws::Result<StringMap> read_attributes(const QueueName& name, const QueueConfig& config,
+                                                     const Depth& depth, const std::vector<std::string>& names);
 
 }  // namespace nixie::queue

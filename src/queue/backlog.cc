@@ -49,7 +49,9 @@ void Backlog::start_segment() {
   commons_.changes.put(key_of(RecordType::cursor, queue_), std::move(cursor));
 }
 
-void Backlog::restore_cursor(const Record& record) { next_sequence_ = start_of(read_record(*record.value).number()); }
+void Backlog::restore_cursor(const Record& record) {
+  next_sequence_ = start_of(read_record(*record.value).number());
+}
 
 Slot& Backlog::append(Slot slot, const Message& message, Timestamp now) {
   slot.sequence = next_sequence();
@@ -185,7 +187,8 @@ void Backlog::apply_delay() {
 
 void Backlog::apply_delay(Slot& slot) {
   const Timestamp due = slot.sent_at + config_.delay;
-  const bool was_waiting = slot.phase == Phase::delayed && !slot.was_delivered() && slot.hidden_until > config_.modified_at;
+  const bool was_waiting =
+      slot.phase == Phase::delayed && !slot.was_delivered() && slot.hidden_until > config_.modified_at;
   if (config_.fifo && was_waiting && slot.hidden_until != due) update(slot, Phase::delayed, due);
 }
 
@@ -197,7 +200,8 @@ Depth Backlog::depth(Timestamp now) const {
 
 Depth Backlog::open_depth_before(SegmentNumber number) const {
   Depth depth;
-  std::for_each(segments_.begin(), segments_.lower_bound(number), [&](auto& entry) { add_counts(depth, entry.second); });
+  std::for_each(segments_.begin(), segments_.lower_bound(number),
+                [&](auto& entry) { add_counts(depth, entry.second); });
   return depth;
 }
 

@@ -7,10 +7,13 @@
 namespace nixie::queue {
 
 std::unexpected<Stop> Backlog::need(SegmentNumber number) const {
-  return std::unexpected<Stop>(Need{.queue = queue_, .segment = number, .after_batch = segments_.at(number).closed_in_batch});
+  return std::unexpected<Stop>(
+      Need{.queue = queue_, .segment = number, .after_batch = segments_.at(number).closed_in_batch});
 }
 
-void Backlog::want(SegmentNumber number) { segments_.at(number).wanted = true; }
+void Backlog::want(SegmentNumber number) {
+  segments_.at(number).wanted = true;
+}
 
 Outcome<std::vector<Bytes>> Backlog::hold_bodies(std::span<Slot* const> slots) {
   Need need{.queue = queue_};
@@ -107,8 +110,7 @@ void Backlog::restore_segment(const Record& record, const Scan& scan) {
   segment.stored_open = true;
   segment.wanted = true;
   std::vector<Record> states;
-  scan(chunk_states_of(queue_, number),
-       [&](const Record& state) { states.push_back(state); });
+  scan(chunk_states_of(queue_, number), [&](const Record& state) { states.push_back(state); });
   supply_segment(number, states);
 }
 

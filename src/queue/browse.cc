@@ -11,7 +11,8 @@ Outcome<BrowsePage> browse(Queue& queue, const std::optional<BrowseCursor>& from
   Backlog& backlog = queue.backlog;
   BrowseCursor cursor = from.value_or(BrowseCursor{queue.id, 0, backlog.end()});
   if (cursor.queue != queue.id) {
-    return aws::error(aws::Code::stale_selection, "The listing is not of this queue, or {} was deleted and made again since it began.",
+    return aws::error(aws::Code::stale_selection,
+                      "The listing is not of this queue, or {} was deleted and made again since it began.",
                       queue.name.name());
   }
   advance(queue, now);

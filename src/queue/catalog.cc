@@ -14,7 +14,9 @@ using namespace std::chrono_literals;
 
 constexpr Duration name_quarantine = 60s;
 
-Key watermark_key(const LaneKey& lane) { return key_of(RecordType::watermark, lane.source, 0, lane.target.arn()); }
+Key watermark_key(const LaneKey& lane) {
+  return key_of(RecordType::watermark, lane.source, 0, lane.target.arn());
+}
 
 }  // namespace
 
@@ -23,7 +25,9 @@ Catalog::Catalog(const Limits& limits) : commons_(limits) {}
 Catalog::~Catalog() = default;
 
 void Catalog::load(const Scan& scan) {
-  const auto each = [&](RecordType type, const std::function<void(const Record&)>& visit) { scan(range_of(type), visit); };
+  const auto each = [&](RecordType type, const std::function<void(const Record&)>& visit) {
+    scan(range_of(type), visit);
+  };
   each(RecordType::time_mark, [&](const Record& record) { time_mark_ = read_record(*record.value).time(); });
   each(RecordType::queue, [&](const Record& record) {
     ByteReader in = read_record(*record.value);
@@ -75,7 +79,8 @@ Queue* Catalog::find(QueueId id) {
   return found == by_id_.end() ? nullptr : use(*found->second);
 }
 
-void Catalog::for_each(std::string_view prefix, std::string_view after, const std::function<bool(const Queue&)>& visit) const {
+void Catalog::for_each(std::string_view prefix, std::string_view after,
+                       const std::function<bool(const Queue&)>& visit) const {
   auto next = after < prefix ? by_arn_.lower_bound(prefix) : by_arn_.upper_bound(after);
   while (next != by_arn_.end() && next->first.starts_with(prefix) && visit(*next->second)) ++next;
 }
@@ -94,8 +99,9 @@ const Queue* Catalog::find_in_other_region(const QueueName& name) const {
 aws::Result<> Catalog::create(QueueId id, const QueueName& name, QueueConfig config, Timestamp now) {
   std::erase_if(recently_deleted_, [&](const auto& entry) { return entry.second + name_quarantine <= now; });
   if (recently_deleted_.contains(name)) {
-    return aws::error(aws::Code::queue_deleted_recently,
-                      "You must wait 60 seconds after deleting a queue before you can create another with the same name.");
+    return aws::error(
+        aws::Code::queue_deleted_recently,
+        "You must wait 60 seconds after deleting a queue before you can create another with the same name.");
   }
   if (by_arn_.size() >= commons_.limits.queues) {
     return aws::error(aws::Code::over_limit, "The server has {} queues, which is the limit.", commons_.limits.queues);
@@ -161,7 +167,8 @@ void Catalog::relieve_memory(const std::function<bool(QueueId)>& spare) {
   std::ranges::stable_sort(backlogs, std::greater(), [](Backlog* backlog) { return backlog->window().size(); });
   // Going well under the budget makes this rare.
   const std::size_t goal = budget - budget / 8;
-  for (auto next = backlogs.begin(); next != backlogs.end() && commons_.window_bytes > goal; ++next) (*next)->shrink(goal);
+  for (auto next = backlogs.begin(); next != backlogs.end() && commons_.window_bytes > goal; ++next)
+    (*next)->shrink(goal);
 }
 
 std::vector<QueueId> Catalog::take_used() {

@@ -38,7 +38,9 @@ void ClosedSegments::remove(const Segment& segment) {
   messages_ -= segment.summary.total();
 }
 
-std::optional<SegmentNumber> ClosedSegments::first() const { return first_of(all_); }
+std::optional<SegmentNumber> ClosedSegments::first() const {
+  return first_of(all_);
+}
 
 std::optional<SegmentNumber> ClosedSegments::first_awake(Timestamp now) {
   while (const auto number = asleep_.due(now)) {

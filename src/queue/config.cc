@@ -8,9 +8,13 @@
 namespace nixie::queue {
 namespace {
 
-void write_backoff(ByteWriter& out, const Backoff& backoff) { out.number(backoff.base.count()).number(backoff.cap.count()); }
+void write_backoff(ByteWriter& out, const Backoff& backoff) {
+  out.number(backoff.base.count()).number(backoff.cap.count());
+}
 
-Backoff read_backoff(ByteReader& in) { return {Duration(in.number()), Duration(in.number())}; }
+Backoff read_backoff(ByteReader& in) {
+  return {Duration(in.number()), Duration(in.number())};
+}
 
 void write_policies(ByteWriter& out, const TagPolicies& policies) {
   out.flag(policies.retry.has_value());
@@ -41,7 +45,8 @@ bool RedriveAllowPolicy::allows(const QueueName& source) const {
 void QueueConfig::write(ByteWriter& out) const {
   out.flag(fifo).time(created_at).time(modified_at);
   for (const auto span : {delay, retention, wait_time, visibility_timeout, kms_key_reuse}) out.number(span.count());
-  for (const bool flag : {content_based_deduplication, deduplicate_per_group, throughput_per_group, managed_encryption}) {
+  for (const bool flag :
+       {content_based_deduplication, deduplicate_per_group, throughput_per_group, managed_encryption}) {
     out.flag(flag);
   }
   out.number(max_message_bytes).text(access_policy).text(kms_key).flag(redrive.has_value());

@@ -87,12 +87,15 @@ void DeduplicationWindow::index(const DeduplicationKey& key, Sequence sequence, 
 void DeduplicationWindow::forget_expired(Timestamp now) {
   while (!generations_.empty() && generations_.front().expiry() <= now) {
     flush();
-    for (const Sequence block : generations_.front().blocks) changes_.erase(key_of(RecordType::deduplication, queue_, block));
+    for (const Sequence block : generations_.front().blocks)
+      changes_.erase(key_of(RecordType::deduplication, queue_, block));
     generations_.pop_front();
   }
 }
 
-Timestamp DeduplicationWindow::next_expiry() const { return generations_.empty() ? never : generations_.front().expiry(); }
+Timestamp DeduplicationWindow::next_expiry() const {
+  return generations_.empty() ? never : generations_.front().expiry();
+}
 
 std::size_t DeduplicationWindow::size() const {
   std::size_t size = 0;
@@ -104,7 +107,9 @@ void DeduplicationWindow::flush() {
   if (!block_.empty()) changes_.put(key_of(RecordType::deduplication, queue_, block_start_), std::exchange(block_, {}));
 }
 
-void DeduplicationWindow::clear() { forget_expired(never); }
+void DeduplicationWindow::clear() {
+  forget_expired(never);
+}
 
 void DeduplicationWindow::restore(const Record& record) {
   const Sequence block = fields_of(record.key).number;

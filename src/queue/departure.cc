@@ -11,9 +11,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration wait_for_room = 100ms;
-constexpr Duration wait_for_dead_letter_queue = 10s;
+constexpr Duration dead_lettering_pause = 10s;
 
-Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller, Turn& turn) {
+Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller,
+              Turn& turn) {
   Ticket ticket = queue.commons.outbox.add({queue.id, target}, errand, traveller);
   queue.backlog.update(slot, Phase::departing);
   if (std::ranges::count(turn.departures, ticket) == 0) turn.departures.push_back(ticket);
@@ -23,10 +24,11 @@ Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, 
 void take_back(Queue& queue, Slot& slot, Errand errand, Timestamp now) {
   if (errand == Errand::dead_letter) {
     slot.owed_delivery = true;
-    queue.dead_letter_queue_missing_until = now + wait_for_dead_letter_queue;
+    pause_dead_lettering(queue, now);
   }
-  if (errand == Errand::replay) slot.replays = Slot::no_replay;
-  queue.backlog.update(slot, Phase::visible);
+  // A replay that found no queue has used no attempt, and waits about twice as long each time.
+  const Duration wait = std::max<Duration>(1min, now - slot.chunk->arrived_at);
+  queue.backlog.update(slot, Phase::visible, errand == Errand::replay ? now + wait : Timestamp());
   queue.backlog.open_by_age().no_later_than(segment_of(slot.sequence), slot.sent_at);
   schedule_replay(queue, slot);
 }
@@ -43,7 +45,9 @@ bool is_exhausted(const Queue& queue, const Slot& slot) {
          dead_letter_queue_of(queue) != nullptr;
 }
 
-bool has_room_to_depart(const Queue& queue) { return queue.commons.outbox.bytes() < queue.commons.limits.outbox_bytes; }
+bool has_room_to_depart(const Queue& queue) {
+  return queue.commons.outbox.bytes() < queue.commons.limits.outbox_bytes;
+}
 
 Timestamp when_background_may_depart(const Queue& queue, Timestamp due, Timestamp now) {
   if (due > now) return due;
@@ -56,7 +60,7 @@ Timestamp when_background_may_depart(const Queue& queue, Timestamp due, Timestam
 
 Timestamp when_background_may_dead_letter(const Queue& queue, Timestamp due, Timestamp now) {
   if (dead_letter_queue_of(queue) == nullptr) return never;
-  return when_background_may_depart(queue, std::max(due, queue.dead_letter_queue_missing_until), now);
+  return when_background_may_depart(queue, std::max(due, queue.dead_lettering_paused_until), now);
 }
 
 void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn) {
@@ -66,8 +70,19 @@ void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn) {
                       .receive_count = slot.receive_count,
                       .first_received_at = slot.first_received_at,
                       .message = snapshot.message()};
-  traveller.message.death = Death{reason, queue.name.arn(), turn.now, slot.attempts()};
+  const std::uint32_t overflows = reason == DeathReason::overflow ? overflows_of(slot) + 1 : 0;
+  traveller.message.death = Death{reason, queue.name.arn(), turn.now, slot.attempts(), overflows};
   depart(queue, slot, *dead_letter_queue_of(queue), Errand::dead_letter, traveller, turn);
+}
+
+std::uint32_t overflows_of(const Slot& slot) {
+  const Snapshot snapshot = Backlog::snapshot(slot);
+  const auto death = snapshot.message().death;
+  return death && !slot.was_delivered() ? death->overflows : 0;
+}
+
+void pause_dead_lettering(Queue& queue, Timestamp now) {
+  queue.dead_lettering_paused_until = now + dead_lettering_pause;
 }
 
 std::optional<QueueName> home_of(const Slot& slot) {
@@ -76,7 +91,8 @@ std::optional<QueueName> home_of(const Slot& slot) {
   return death ? QueueName::from_arn(death->source_arn) : std::nullopt;
 }
 
-Ticket send_anew(Queue& queue, Slot& slot, const QueueName& target, Errand errand, Turn& turn, std::string_view content) {
+Ticket send_anew(Queue& queue, Slot& slot, const QueueName& target, Errand errand, Turn& turn,
+                 std::string_view content) {
   const Snapshot snapshot = Backlog::snapshot(slot);
   const Message old = snapshot.message();
   const Traveller traveller{.source_sequence = slot.sequence,

@@ -29,6 +29,12 @@ namespace nixie::queue {
 // The queue must have a dead-letter queue.
 void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn);
 
+// How many times in a row a message has overflowed from one queue to the next without being delivered.
+[[nodiscard]] std::uint32_t overflows_of(const Slot& slot);
+
+// Stops expiry and overflow from dead-lettering for a few seconds.
+void pause_dead_lettering(Queue& queue, Timestamp now);
+
 // The queue that a dead letter came from.
 [[nodiscard]] std::optional<QueueName> home_of(const Slot& slot);
 

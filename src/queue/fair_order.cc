@@ -38,7 +38,8 @@ class FairOrder final : public DeliveryOrder {
     };
     offer(ungrouped_);
     std::size_t offered = 0;
-    for (auto entry = ready_.begin(); entry != ready_.end() && offered < most; ++entry, ++offered) offer(*entry->second);
+    for (auto entry = ready_.begin(); entry != ready_.end() && offered < most; ++entry, ++offered)
+      offer(*entry->second);
 
     std::ranges::sort(ranked);
     ranked.resize(std::min(most, ranked.size()));
@@ -89,6 +90,8 @@ class FairOrder final : public DeliveryOrder {
 
 }  // namespace
 
-std::unique_ptr<DeliveryOrder> make_fair_order() { return std::make_unique<FairOrder>(); }
+std::unique_ptr<DeliveryOrder> make_fair_order() {
+  return std::make_unique<FairOrder>();
+}
 
 }  // namespace nixie::queue

@@ -82,6 +82,8 @@ class FifoOrder final : public DeliveryOrder {
 
 }  // namespace
 
-std::unique_ptr<DeliveryOrder> make_fifo_order() { return std::make_unique<FifoOrder>(); }
+std::unique_ptr<DeliveryOrder> make_fifo_order() {
+  return std::make_unique<FifoOrder>();
+}
 
 }  // namespace nixie::queue

@@ -17,8 +17,12 @@ using Sequence = std::uint64_t;
 using SegmentNumber = std::uint64_t;
 inline constexpr Sequence segment_span = 1024;
 
-[[nodiscard]] constexpr SegmentNumber segment_of(Sequence sequence) { return sequence / segment_span; }
-[[nodiscard]] constexpr Sequence start_of(SegmentNumber segment) { return segment * segment_span; }
+[[nodiscard]] constexpr SegmentNumber segment_of(Sequence sequence) {
+  return sequence / segment_span;
+}
+[[nodiscard]] constexpr Sequence start_of(SegmentNumber segment) {
+  return segment * segment_span;
+}
 
 // A queue's address, whether or not it exists. Names sort as their ARNs do.
 class QueueName {

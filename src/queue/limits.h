@@ -10,7 +10,7 @@ struct Limits {
   bool strict = false;
 
   std::size_t queues = 100'000;
-  std::size_t in_flight = 120'000;           // per queue
+  std::size_t in_flight = 120'000;             // per queue
   std::size_t deduplication_ids = 10'000'000;  // per queue, in five minutes
   std::size_t receive_attempt_ids = 500'000;   // likewise
 

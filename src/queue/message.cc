@@ -17,7 +17,8 @@ std::string Content::encode() const {
 
 Content Content::decode(std::string_view bytes) {
   ByteReader in(bytes);
-  Content content{.group_id = in.text(), .deduplication_id = in.text(), .trace_header = in.text(), .body_md5 = in.raw(16)};
+  Content content{
+      .group_id = in.text(), .deduplication_id = in.text(), .trace_header = in.text(), .body_md5 = in.raw(16)};
   for (auto count = in.number(); count > 0; --count) {
     content.attributes.push_back({std::string(in.text()), std::string(in.text()), std::string(in.text())});
   }
@@ -25,7 +26,9 @@ Content Content::decode(std::string_view bytes) {
   return content;
 }
 
-std::string_view Content::group_id_of(std::string_view bytes) { return ByteReader(bytes).text(); }
+std::string_view Content::group_id_of(std::string_view bytes) {
+  return ByteReader(bytes).text();
+}
 
 void write_attempts(ByteWriter& out, const std::vector<Attempt>& attempts) {
   out.number(attempts.size());
@@ -49,6 +52,7 @@ void Message::write(ByteWriter& out) const {
   if (death) {
     out.number(std::to_underlying(death->reason)).text(death->source_arn).time(death->died_at);
     write_attempts(out, death->attempts);
+    out.number(death->overflows);
   }
   out.text(content);
 }
@@ -58,7 +62,8 @@ Message Message::read(ByteReader& in) {
                   .redrives = static_cast<std::uint32_t>(in.number()),
                   .replays = static_cast<std::uint32_t>(in.number())};
   if (in.flag()) {
-    message.death = Death{in.choice(DeathReason::function_error), in.text(), in.time(), read_attempts(in)};
+    message.death = Death{in.choice(DeathReason::function_error), in.text(), in.time(), read_attempts(in),
+                          static_cast<std::uint32_t>(in.number())};
   }
   message.content = in.text();
   return message;

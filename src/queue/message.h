@@ -54,6 +54,7 @@ struct Death {
   std::string_view source_arn;
   Timestamp died_at;
   std::vector<Attempt> attempts;
+  std::uint32_t overflows = 0;  // in a row, from queue to queue, with no delivery between
 };
 
 // The part that does not change while the message stays in one queue.

@@ -72,7 +72,9 @@ std::string_view MoveTask::status_name() const {
   return names.at(std::to_underlying(status));
 }
 
-bool has_active_move_task(const Queue& queue) { return !queue.move_tasks.empty() && queue.move_tasks.front().active(); }
+bool has_active_move_task(const Queue& queue) {
+  return !queue.move_tasks.empty() && queue.move_tasks.front().active();
+}
 
 aws::Result<> start_move_task(Queue& queue, MoveTask task, Timestamp now) {
   if (has_active_move_task(queue)) {

@@ -10,7 +10,9 @@ namespace {
 
 constexpr std::size_t max_shipment_bytes = 4 << 20;
 
-Key lane_record_key(const LaneKey& lane) { return key_of(RecordType::lane, lane.source, 0, lane.target.arn()); }
+Key lane_record_key(const LaneKey& lane) {
+  return key_of(RecordType::lane, lane.source, 0, lane.target.arn());
+}
 
 Key parcel_key(const LaneKey& lane, std::uint64_t number) {
   return key_of(RecordType::parcel, lane.source, number, lane.target.arn());
@@ -27,8 +29,10 @@ Ticket Outbox::add(const LaneKey& key, Errand errand, const Traveller& traveller
   Lane& lane = lanes_[key];
   if (lane.parcels.empty() || lane.parcels.back().record || lane.parcels.back().errand != errand) {
     seal(key, lane);
-    lane.parcels.push_back(
-        {.number = lane.next_number++, .errand = errand, .batch = batch_, .filling = ParcelContents::new_record(errand)});
+    lane.parcels.push_back({.number = lane.next_number++,
+                            .errand = errand,
+                            .batch = batch_,
+                            .filling = ParcelContents::new_record(errand)});
     lane.bytes += lane.parcels.back().filling.size();
     bytes_ += lane.parcels.back().filling.size();
     busy_.insert(key);
@@ -98,7 +102,9 @@ void Outbox::settle(const LaneKey& key, Receipt receipt, const std::function<voi
   if (lane.parcels.empty() && !lane.retired) busy_.erase(key);
 }
 
-void Outbox::reopen(const LaneKey& key) { lanes_.at(key).in_transit = false; }
+void Outbox::reopen(const LaneKey& key) {
+  lanes_.at(key).in_transit = false;
+}
 
 void Outbox::retire(QueueId source) {
   for (auto& [key, lane] : lanes_of(lanes_, source)) {

@@ -9,6 +9,9 @@
 namespace nixie::queue {
 namespace {
 
+// Full queues that are each other's dead-letter queues would otherwise pass messages round for ever.
+constexpr std::uint32_t most_overflows = 8;
+
 std::uint64_t excess_of(const Queue& queue, Timestamp now) {
   const std::uint64_t waiting = queue.backlog.depth(now).waiting();
   return waiting - std::min(waiting, *queue.config.policies.max_length);
@@ -21,12 +24,19 @@ Outcome<> shed_overflow(Queue& queue, Turn& turn) {
   while (next_overflow(queue, turn.now) <= turn.now) {
     auto slots = backlog.slots_of(*backlog.first_with_waiting(turn.now));
     NIXIE_TRY(slots);
-    std::erase_if(*slots, [](const Slot* slot) { return slot->phase == Phase::in_flight || slot->phase == Phase::departing; });
+    std::erase_if(*slots,
+                  [](const Slot* slot) { return slot->phase == Phase::in_flight || slot->phase == Phase::departing; });
     slots->resize(std::min(slots->size(), excess_of(queue, turn.now)));
     backlog.limit_to_step(*slots);
     const auto held = backlog.hold_bodies(*slots);
     NIXIE_TRY(held);
-    for (Slot* slot : *slots) dead_letter(queue, *slot, DeathReason::overflow, turn);
+    for (Slot* slot : *slots) {
+      if (overflows_of(*slot) >= most_overflows) {
+        pause_dead_lettering(queue, turn.now);
+        break;
+      }
+      dead_letter(queue, *slot, DeathReason::overflow, turn);
+    }
   }
   return {};
 }

@@ -25,7 +25,8 @@ void wake(Queue& queue, Slot& slot) {
 
 void advance(Queue& queue, Timestamp now) {
   Window& window = queue.backlog.window();
-  for (Slot* slot = nullptr; (slot = window.first_to_wake()) != nullptr && slot->hidden_until <= now;) wake(queue, *slot);
+  for (Slot* slot = nullptr; (slot = window.first_to_wake()) != nullptr && slot->hidden_until <= now;)
+    wake(queue, *slot);
   delete_expired_in_memory(queue, now);
 }
 
@@ -39,7 +40,7 @@ void reconfigure(Queue& queue, QueueConfig config, Timestamp now) {
   const QueueConfig before = std::exchange(queue.config, std::move(config));
   if (queue.config.delay != before.delay) queue.backlog.apply_delay();
   if (queue.config.policies.replay != before.policies.replay) review_replays(queue);
-  queue.dead_letter_queue_missing_until = {};
+  queue.dead_lettering_paused_until = {};
 
   std::string record = new_record();
   ByteWriter out(record);

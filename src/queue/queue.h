@@ -33,7 +33,7 @@ struct Queue {
   // Not stored.
   Agenda<SegmentNumber> replays;
   Timestamp purged_at;
-  Timestamp dead_letter_queue_missing_until;
+  Timestamp dead_lettering_paused_until;
 };
 
 // Brings a queue up to `now`: hidden messages whose time has come reappear, and expired ones in memory are deleted.

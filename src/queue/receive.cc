@@ -9,21 +9,24 @@ namespace nixie::queue {
 namespace {
 
 // The closed segment that could improve on `candidates`, if it is worth opening.
-std::optional<SegmentNumber> segment_to_open(Queue& queue, const Candidates& candidates, std::size_t most, Timestamp now) {
+std::optional<SegmentNumber> segment_to_open(Queue& queue, const Candidates& candidates, std::size_t most,
+                                             Timestamp now) {
   Backlog& backlog = queue.backlog;
   const std::size_t look_ahead = queue.commons.limits.look_ahead;
   const bool few = candidates.slots.size() < most;
   if (queue.config.fifo) {
     const auto next = backlog.closed().first();
     if (!next || !few) return std::nullopt;
-    return backlog.window().size() < look_ahead || backlog.open_depth_before(*next).total() < look_ahead ? next : std::nullopt;
+    return backlog.window().size() < look_ahead || backlog.open_depth_before(*next).total() < look_ahead ? next
+                                                                                                         : std::nullopt;
   }
   const auto next = backlog.closed().first_awake(now);
   if (!next) return std::nullopt;
   const bool overtaking =
       std::ranges::any_of(candidates.slots, [&](const Slot* slot) { return segment_of(slot->sequence) > *next; });
   if (!few && !overtaking && !candidates.noisy) return std::nullopt;
-  return backlog.window().size() < look_ahead || backlog.open_depth_before(*next).visible < look_ahead ? next : std::nullopt;
+  return backlog.window().size() < look_ahead || backlog.open_depth_before(*next).visible < look_ahead ? next
+                                                                                                       : std::nullopt;
 }
 
 Outcome<std::vector<Slot*>> choose(Queue& queue, std::size_t most, Timestamp now) {
@@ -39,7 +42,8 @@ Outcome<std::vector<Slot*>> choose(Queue& queue, std::size_t most, Timestamp now
 
 Snapshot lease(Queue& queue, Slot& slot, const ReceiveOptions& options, Timestamp now) {
   slot.chunk->segment->wanted = true;
-  queue.backlog.update(slot, Phase::in_flight, now + options.visibility_timeout.value_or(queue.config.visibility_timeout));
+  queue.backlog.update(slot, Phase::in_flight,
+                       now + options.visibility_timeout.value_or(queue.config.visibility_timeout));
   return Backlog::snapshot(slot);
 }
 

@@ -30,7 +30,9 @@ void ReceiveAttempts::forget_expired(Timestamp now) {
   }
 }
 
-void ReceiveAttempts::clear() { forget_expired(never); }
+void ReceiveAttempts::clear() {
+  forget_expired(never);
+}
 
 void ReceiveAttempts::restore(const Record& record) {
   const std::string id(fields_of(record.key).text);

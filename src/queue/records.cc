@@ -19,7 +19,9 @@ Key key_of(RecordType type, QueueId queue) {
   return key;
 }
 
-Key key_of(RecordType type, QueueId queue, std::uint64_t number) { return key_of(type, queue, number, {}); }
+Key key_of(RecordType type, QueueId queue, std::uint64_t number) {
+  return key_of(type, queue, number, {});
+}
 
 Key key_of(RecordType type, QueueId queue, std::uint64_t number, std::string_view text) {
   Key key = key_of(type, queue);
@@ -48,7 +50,9 @@ KeyFields fields_of(std::string_view key) {
   return fields;
 }
 
-std::string new_record() { return {record_version}; }
+std::string new_record() {
+  return {record_version};
+}
 
 ByteReader read_record(std::string_view value) {
   ByteReader in(value);

@@ -42,9 +42,11 @@ aws::Result<RedrivePolicy> parse_redrive_policy(std::string_view json, const Que
   const auto object = parse_object(json);
   if (!object) return malformed("RedrivePolicy", "Redrive policy is not a valid JSON map.");
   for (const char* key : {"maxReceiveCount", "deadLetterTargetArn"}) {
-    if (!object->contains(key)) return invalid(fmt::format("Redrive policy does not contain mandatory attribute: {}.", key));
+    if (!object->contains(key))
+      return invalid(fmt::format("Redrive policy does not contain mandatory attribute: {}.", key));
   }
-  if (object->size() > 2) return invalid("Only following attributes are supported: [maxReceiveCount, deadLetterTargetArn].");
+  if (object->size() > 2)
+    return invalid("Only following attributes are supported: [maxReceiveCount, deadLetterTargetArn].");
   auto target = QueueName::from_arn(text_of(object->at("deadLetterTargetArn")));
   if (!target) return invalid("Only SQS queues are valid resources for deadLetterTargetArn.");
   const std::string count_text = text_of(object->at("maxReceiveCount"));
@@ -55,7 +57,8 @@ aws::Result<RedrivePolicy> parse_redrive_policy(std::string_view json, const Que
   }
   if (target->account() != source.account()) return invalid("Dead-letter target owner should be same as the source.");
   if (target->region() != source.region()) return invalid("Dead-letter target must be in same region as the source.");
-  if (target->is_fifo() != source.is_fifo()) return invalid("Dead-letter queue must be same type of queue as the source..");
+  if (target->is_fifo() != source.is_fifo())
+    return invalid("Dead-letter queue must be same type of queue as the source..");
   return RedrivePolicy{std::move(*target), static_cast<std::uint32_t>(*count)};
 }
 
@@ -68,13 +71,15 @@ aws::Result<RedriveAllowPolicy> parse_redrive_allow_policy(std::string_view json
   if (object->size() > 2) {
     return malformed(attribute, "Only following attributes are supported: [redrivePermission, sourceQueueArns].");
   }
-  if (name == permission_names.end()) return malformed(attribute, "redrivePermission must be allowAll, denyAll or byQueue.");
+  if (name == permission_names.end())
+    return malformed(attribute, "redrivePermission must be allowAll, denyAll or byQueue.");
   if (!arns.is_null() && !arns.is_array()) return malformed(attribute, "sourceQueueArns must be a list.");
 
   RedriveAllowPolicy policy{.permission = static_cast<Permission>(name - permission_names.begin())};
   const std::size_t count = arns.is_array() ? arns.get_array().size() : 0;
   if (policy.permission == Permission::by_queue ? count < 1 || count > 10 : count > 0) {
-    return aws::invalid_value(attribute, json, "sourceQueueArns must hold 1 to 10 ARNs with byQueue, and none otherwise.");
+    return aws::invalid_value(attribute, json,
+                              "sourceQueueArns must hold 1 to 10 ARNs with byQueue, and none otherwise.");
   }
   for (std::size_t i = 0; i < count; ++i) {
     const auto source = QueueName::from_arn(text_of(arns.get_array()[i]));
@@ -103,8 +108,9 @@ std::string to_json(const RedriveAllowPolicy& policy) {
 aws::Result<> check_dead_letter_target(std::string_view json, const QueueName& source, const QueueConfig* target) {
   if (target == nullptr) return aws::invalid_value("RedrivePolicy", json, "Dead letter target does not exist.");
   if (target->redrive_allow && !target->redrive_allow->allows(source)) {
-    return aws::invalid_value("RedrivePolicy", json,
-                              fmt::format("The RedriveAllowPolicy of the dead-letter queue does not allow {}.", source.arn()));
+    return aws::invalid_value(
+        "RedrivePolicy", json,
+        fmt::format("The RedriveAllowPolicy of the dead-letter queue does not allow {}.", source.arn()));
   }
   return {};
 }

@@ -18,7 +18,8 @@ constexpr Duration look_again_when_blocked = 1s;
 Timestamp replay_time(const Queue& queue, const Slot& slot) {
   const auto& policy = queue.config.policies.replay;
   if (!policy || slot.replays >= policy->attempts || slot.phase == Phase::departing) return never;
-  return slot.chunk->arrived_at + policy->backoff.delay(slot.replays, hash64(slot.sequence, ~std::to_underlying(queue.id)));
+  const Duration wait = policy->backoff.delay(slot.replays, hash64(slot.sequence, ~std::to_underlying(queue.id)));
+  return std::max(slot.chunk->arrived_at + wait, slot.hidden() ? Timestamp() : slot.hidden_until);
 }
 
 // Keeps those of a segment's `slots` that may go now, and returns when the others should be looked at.
@@ -28,7 +29,8 @@ Timestamp keep_ready(Queue& queue, std::vector<Slot*>& slots, Timestamp now) {
   std::erase_if(slots, [&](Slot* slot) {
     const Timestamp due = replay_time(queue, *slot);
     const Slot* ahead = due > now ? nullptr : queue.backlog.window().order().ahead_of(*slot);
-    const bool blocked = slot->hidden() || (ahead != nullptr && ahead->phase != Phase::departing && !going.contains(ahead));
+    const bool blocked =
+        slot->hidden() || (ahead != nullptr && ahead->phase != Phase::departing && !going.contains(ahead));
     if (due > now || blocked) {
       next = std::min(next, due > now ? due : now + look_again_when_blocked);
       return true;
@@ -43,7 +45,8 @@ Timestamp keep_ready(Queue& queue, std::vector<Slot*>& slots, Timestamp now) {
 }  // namespace
 
 void schedule_replay(Queue& queue, const Slot& slot) {
-  if (const Timestamp due = replay_time(queue, slot); due != never) queue.replays.no_later_than(segment_of(slot.sequence), due);
+  if (const Timestamp due = replay_time(queue, slot); due != never)
+    queue.replays.no_later_than(segment_of(slot.sequence), due);
 }
 
 void review_replays(Queue& queue) {
@@ -79,6 +82,8 @@ Outcome<> replay(Queue& queue, Turn& turn) {
   return {};
 }
 
-Timestamp next_replay(Queue& queue, Timestamp now) { return when_background_may_depart(queue, queue.replays.next(), now); }
+Timestamp next_replay(Queue& queue, Timestamp now) {
+  return when_background_may_depart(queue, queue.replays.next(), now);
+}
 
 }  // namespace nixie::queue

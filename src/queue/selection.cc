@@ -14,12 +14,14 @@ Outcome<Slot*> find_chosen(Queue& queue, const Choice& choice, Timestamp now) {
   if (!ref || ref->receive_count != 0) return aws::invalid_value("Ref", choice.ref, "It is not a Ref of this queue.");
   advance(queue, now);
   auto found = ref->queue == queue.id ? queue.backlog.find(ref->sequence) : nullptr;
-  if (found && *found == nullptr) return aws::error(Code::stale_selection, "The message is no longer in {}.", queue.name.name());
+  if (found && *found == nullptr)
+    return aws::error(Code::stale_selection, "The message is no longer in {}.", queue.name.name());
   return found;
 }
 
 aws::Result<> check_free(const Slot& slot) {
-  if (slot.phase == Phase::departing) return aws::error(Code::stale_selection, "The message is already on its way out.");
+  if (slot.phase == Phase::departing)
+    return aws::error(Code::stale_selection, "The message is already on its way out.");
   if (slot.phase == Phase::in_flight) return aws::error(Code::message_in_flight, "A consumer holds the message.");
   return {};
 }
@@ -40,7 +42,8 @@ aws::Result<std::string> replaced_content(const Slot& slot, const Choice& choice
   return content.encode();
 }
 
-Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const std::optional<QueueName>& destination, Turn& turn) {
+Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const std::optional<QueueName>& destination,
+                       Turn& turn) {
   NIXIE_TRY(check_free(slot));
   if (choice.error) return std::unexpected(*choice.error);
   if (!has_room_to_depart(queue)) {
@@ -50,8 +53,8 @@ Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const std::opti
   NIXIE_TRY(held);
   const std::optional<QueueName> target = destination ? destination : home_of(slot);
   if (!target) {
-    return aws::error(Code::could_not_determine_message_source, "The message was sent to {} directly. Give a DestinationArn.",
-                      queue.name.name());
+    return aws::error(Code::could_not_determine_message_source,
+                      "The message was sent to {} directly. Give a DestinationArn.", queue.name.name());
   }
   const auto content = replaced_content(slot, choice);
   NIXIE_TRY(content);
@@ -80,7 +83,8 @@ Outcome<> redrive(Queue& queue, Selection& selection, const std::optional<QueueN
       return aws::error(Code::group_blocked, "An earlier message of its group was not moved.");
     }
     Outcome<> outcome = redrive_slot(queue, slot, choice, destination, turn);
-    if (!outcome && std::holds_alternative<aws::Error>(outcome.error()) && queue.config.fifo && slot.phase != Phase::departing) {
+    if (!outcome && std::holds_alternative<aws::Error>(outcome.error()) && queue.config.fifo &&
+        slot.phase != Phase::departing) {
       selection.failed_groups.insert(slot.group);
     }
     return outcome;

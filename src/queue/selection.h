@@ -32,7 +32,8 @@ struct Selection {
 };
 
 // Gives each choice an error or a ticket. With no destination, each message goes to its own source.
-[[nodiscard]] Outcome<> redrive(Queue& queue, Selection& selection, const std::optional<QueueName>& destination, Turn& turn);
+[[nodiscard]] Outcome<> redrive(Queue& queue, Selection& selection, const std::optional<QueueName>& destination,
+                                Turn& turn);
 
 // Deletes each choice or gives it an error.
 [[nodiscard]] Outcome<> discard(Queue& queue, Selection& selection, Timestamp now);

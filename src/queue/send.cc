@@ -19,7 +19,9 @@ std::uint64_t group_of(const Queue& queue, std::string_view content) {
 }
 
 // Derived, so that a deduplication entry need only hold the sequence.
-Uuid message_id(const Queue& queue, Sequence sequence) { return Uuid::derive(std::to_underlying(queue.id), sequence); }
+Uuid message_id(const Queue& queue, Sequence sequence) {
+  return Uuid::derive(std::to_underlying(queue.id), sequence);
+}
 
 // The earlier send that `content` repeats. If there is none, remembers it as the queue's next message.
 std::optional<Sequence> deduplicate(Queue& queue, const Content& content, Timestamp now) {
@@ -55,7 +57,8 @@ Sent send_one(Queue& queue, const Outgoing& outgoing, Timestamp now) {
 
 }  // namespace
 
-aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::span<const Outgoing> messages, Turn& turn) {
+aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::span<const Outgoing> messages,
+                                                             Turn& turn) {
   const QueueConfig& config = queue.config;
   if (!config.content_based_deduplication && std::ranges::any_of(messages, &Outgoing::deduplicated_by_content)) {
     return aws::error(Code::invalid_parameter_value,
@@ -65,14 +68,17 @@ aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::
   if (queue.commons.disk_nearly_full) {
     return aws::error(Code::service_unavailable,
                       "The server's disk is nearly full, so {} takes no new messages. Receives and deletes still work. "
-                      "Free some space or drain a queue.", queue.name.name());
+                      "Free some space or drain a queue.",
+                      queue.name.name());
   }
   if (queue.commons.changes.value_bytes() >= queue.commons.limits.batch_bytes) {
-    return aws::error(Code::request_throttled, "Messages are arriving faster than the server can store them. Try again.");
+    return aws::error(Code::request_throttled,
+                      "Messages are arriving faster than the server can store them. Try again.");
   }
   if (queue.deduplication.size() >= queue.commons.limits.deduplication_ids) {
-    return aws::error(Code::request_throttled, "The queue {} has accepted {} messages in five minutes, which is the limit.",
-                      queue.name.name(), queue.commons.limits.deduplication_ids);
+    return aws::error(Code::request_throttled,
+                      "The queue {} has accepted {} messages in five minutes, which is the limit.", queue.name.name(),
+                      queue.commons.limits.deduplication_ids);
   }
   advance(queue, turn.now);
   std::vector<std::expected<Sent, TooLarge>> results;

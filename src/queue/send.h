@@ -29,7 +29,8 @@ struct TooLarge {
 };
 
 // Sends each message that is not too large for the queue, or none. A duplicate gets the first send's answer.
-[[nodiscard]] aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::span<const Outgoing> messages,
+[[nodiscard]] aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue,
+                                                                           std::span<const Outgoing> messages,
                                                                            Turn& turn);
 
 // Takes in a message from another queue. No delay, size limit or deduplication applies.

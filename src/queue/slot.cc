@@ -21,9 +21,10 @@ enum Field : std::uint32_t {
 
 std::uint32_t fields_of(const Slot& slot) {
   const auto when = [](bool present, Field field) { return present ? std::to_underlying(field) : 0; };
-  return std::to_underlying(slot.phase) | when(slot.group != 0, has_group) | when(slot.receive_count > 0, has_receives) |
-         when(slot.replays != Slot::no_replay, has_replays) | when(slot.history != nullptr, has_history) |
-         when(slot.owed_delivery, is_owed_delivery) | when(slot.visibility_changed, has_changed_visibility);
+  return std::to_underlying(slot.phase) | when(slot.group != 0, has_group) |
+         when(slot.receive_count > 0, has_receives) | when(slot.replays != Slot::no_replay, has_replays) |
+         when(slot.history != nullptr, has_history) | when(slot.owed_delivery, is_owed_delivery) |
+         when(slot.visibility_changed, has_changed_visibility);
 }
 
 void write_slot(ByteWriter& out, const Slot& slot) {

@@ -30,9 +30,9 @@ struct Slot {
   Sequence sequence = 0;
   std::uint64_t group = 0;  // a hash of the group id; zero for none
   Timestamp sent_at;        // retention runs from here
-  Timestamp hidden_until;   // while delayed or in flight
+  Timestamp hidden_until;   // while delayed or in flight; while visible, the earliest replay, which is not stored
   Timestamp first_received_at;
-  Timestamp received_at;  // its latest delivery from this queue; zero for none
+  Timestamp received_at;     // its latest delivery from this queue; zero for none
   std::uint32_t offset = 0;  // of the message in its chunk's bodies
   std::uint32_t receive_count = 0;
   std::uint16_t replays = no_replay;  // of a dead letter that has a queue to go home to
@@ -52,7 +52,7 @@ struct Slot {
   [[nodiscard]] std::size_t memory_bytes() const;
 
   void note_delivery(Timestamp now);
-  
+
   // Against the delivery that had this receive count, if it is among those kept.
   void note_error(std::uint32_t delivery, std::string_view error);
 };

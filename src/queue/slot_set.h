@@ -12,8 +12,9 @@ class SlotSet {
   struct Before {
     bool operator()(const Slot& a, const Slot& b) const { return a.*Field < b.*Field; }
   };
-  using Set = boost::intrusive::multiset<Slot, boost::intrusive::member_hook<Slot, Slot::Hook, Hook>,
-                                         boost::intrusive::compare<Before>, boost::intrusive::constant_time_size<false>>;
+  using Set =
+      boost::intrusive::multiset<Slot, boost::intrusive::member_hook<Slot, Slot::Hook, Hook>,
+                                 boost::intrusive::compare<Before>, boost::intrusive::constant_time_size<false>>;
 
  public:
   // Constant time when the slot belongs last, as most do.

@@ -32,9 +32,13 @@ void Window::change_phase(Slot& slot, Phase phase, Timestamp hidden_until) {
   enter_phase(slot);
 }
 
-void Window::resize(const Slot& slot, std::size_t bytes_before) { shared_bytes_ += slot.memory_bytes() - bytes_before; }
+void Window::resize(const Slot& slot, std::size_t bytes_before) {
+  shared_bytes_ += slot.memory_bytes() - bytes_before;
+}
 
-Slot* Window::first_to_wake() { return timers_->empty() ? nullptr : &timers_->front(); }
+Slot* Window::first_to_wake() {
+  return timers_->empty() ? nullptr : &timers_->front();
+}
 
 void Window::enter_phase(Slot& slot) {
   ++by_phase_[std::to_underlying(slot.phase)];

@@ -4,10 +4,14 @@
 
 namespace nixie::shard {
 
-void LongPolls::park(JobPointer job) { insert(++turns_, std::move(job)); }
+void LongPolls::park(JobPointer job) {
+  insert(++turns_, std::move(job));
+}
 
 // Turn zero is free, because the poll that had it was the one taken.
-void LongPolls::put_back(JobPointer job) { insert(0, std::move(job)); }
+void LongPolls::put_back(JobPointer job) {
+  insert(0, std::move(job));
+}
 
 void LongPolls::insert(std::uint64_t turn, JobPointer job) {
   const Place place{job->next.queue, turn};
@@ -42,6 +46,8 @@ std::vector<JobPointer> LongPolls::take_ended(Timestamp now) {
   return ended;
 }
 
-Timestamp LongPolls::next_end() const { return polls_.empty() ? never : std::min(deadlines_.next(), next_sweep_); }
+Timestamp LongPolls::next_end() const {
+  return polls_.empty() ? never : std::min(deadlines_.next(), next_sweep_);
+}
 
 }  // namespace nixie::shard

@@ -19,7 +19,9 @@ void scan_all(const Environment& environment, KeyRange range, const std::functio
   }
 }
 
-std::unexpected<Failure> damaged(const DamagedRecord& damage) { return failure("the stored data is damaged: {}", damage.what()); }
+std::unexpected<Failure> damaged(const DamagedRecord& damage) {
+  return failure("the stored data is damaged: {}", damage.what());
+}
 
 }  // namespace
 
@@ -39,7 +41,8 @@ Fallible<Loaded> acquire_and_load(const Environment& environment) {
 
 Fallible<Supply> fetch(const Environment& environment, const queue::Need& need) {
   if (need.segment) {
-    auto states = environment.store.scan(environment.id, queue::chunk_states_of(need.queue, *need.segment), queue::segment_span);
+    auto states =
+        environment.store.scan(environment.id, queue::chunk_states_of(need.queue, *need.segment), queue::segment_span);
     NIXIE_TRY(states);
     return Supply{.chunk_states = std::move(*states)};
   }

@@ -77,6 +77,8 @@ void Shard::stop_polling() {
   });
 }
 
-store::ShardId shard_of(const queue::QueueName& name, std::size_t count) { return hash64(name.arn()) % count; }
+store::ShardId shard_of(const queue::QueueName& name, std::size_t count) {
+  return hash64(name.arn()) % count;
+}
 
 }  // namespace nixie::shard

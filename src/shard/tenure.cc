@@ -18,7 +18,8 @@ constexpr Duration longest_sleep = 1s;
 
 }  // namespace
 
-Tenure::Tenure(const Environment& environment, SteadyTime& time, Loaded loaded, std::function<void(const Failure&)> on_end)
+Tenure::Tenure(const Environment& environment, SteadyTime& time, Loaded loaded,
+               std::function<void(const Failure&)> on_end)
     : environment_(environment),
       time_(time),
       epoch_(loaded.epoch),
@@ -97,9 +98,8 @@ void Tenure::commit() {
   environment_.writer.post([&environment = environment_, epoch = epoch_, changes = std::move(changes),
                             finish = while_current([this](const Fallible<>& result) { committed(result); })]() mutable {
     auto result = environment.store.commit(environment.id, epoch, changes);
-    environment.home.post([changes = std::move(changes), result = std::move(result), finish = std::move(finish)]() mutable {
-      finish(result);
-    });
+    environment.home.post([changes = std::move(changes), result = std::move(result),
+                           finish = std::move(finish)]() mutable { finish(result); });
   });
 }
 
@@ -135,9 +135,9 @@ void Tenure::set_timer() {
   if (next >= timer_set_for_ && timer_set_for_ > now && timer_set_for_ <= now + longest_sleep) return;
   timer_set_for_ = next;
   environment_.timer.set(next - now, while_current([this] {
-    timer_set_for_ = never;
-    turn();
-  }));
+                           timer_set_for_ = never;
+                           turn();
+                         }));
 }
 
 void Tenure::end(const Failure& failure) {

@@ -75,7 +75,7 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
   std::vector<JobPointer> held_;  // until their departures land
   std::map<queue::QueueId, ReadLine> read_lines_;
 
-  Agenda<queue::QueueId> due_;         // upkeep, and messages waking for a long poll
+  Agenda<queue::QueueId> due_;          // upkeep, and messages waking for a long poll
   std::set<queue::QueueId> in_upkeep_;  // which is waiting for a read
   Agenda<queue::QueueId> unreadable_;   // get no upkeep for a while
   Agenda<queue::LaneKey> stalled_lanes_;

@@ -17,7 +17,9 @@ constexpr Duration rest_after_failed_read = 5s;
 // Upkeep can have thousands of segments to go through. After this many reads it gives way to requests.
 constexpr int reads_per_upkeep = 4;
 
-Need* need_of(Outcome<Next>& outcome) { return outcome ? nullptr : std::get_if<Need>(&outcome.error()); }
+Need* need_of(Outcome<Next>& outcome) {
+  return outcome ? nullptr : std::get_if<Need>(&outcome.error());
+}
 
 }  // namespace
 
@@ -63,7 +65,9 @@ void Tenure::route(JobPointer job, Outcome<Next> outcome) {
   }
 }
 
-void Tenure::reply(JobPointer job) { gate_.hold(std::move(job->done)); }
+void Tenure::reply(JobPointer job) {
+  gate_.hold(std::move(job->done));
+}
 
 bool Tenure::must_hold(const Job& job) {
   if (job.hold_deadline == Timestamp() || time_.now() >= job.hold_deadline) return false;
@@ -130,7 +134,8 @@ void Tenure::read(Need need) {
   auto finish = while_current([this](const Need& asked, const Fallible<Supply>& supply) { supplied(asked, supply); });
   environment_.reader.post([&environment = environment_, need = std::move(need), finish]() mutable {
     auto supply = fetch(environment, need);
-    environment.home.post([need = std::move(need), supply = std::move(supply), finish]() mutable { finish(need, supply); });
+    environment.home.post(
+        [need = std::move(need), supply = std::move(supply), finish]() mutable { finish(need, supply); });
   });
 }
 
@@ -143,12 +148,15 @@ void Tenure::supplied(const Need& need, const Fallible<Supply>& supply) {
   if (!handed) {
     environment_.report(fmt::format("cannot read messages of {}: {}", queue->name.arn(), handed.error().message));
     unreadable_.set(need.queue, time_.now() + rest_after_failed_read);
-    line.front()->done(aws::error(aws::Code::internal_failure, "The server could not read stored messages. Its log says why."));
+    line.front()->done(
+        aws::error(aws::Code::internal_failure, "The server could not read stored messages. Its log says why."));
     line.pop_front();
   }
 
   // A job that moves on to a queue made anew under the same name joins that queue's line.
-  const auto reads_here = [&](Outcome<Next>& outcome) { return need_of(outcome) && need_of(outcome)->queue == need.queue; };
+  const auto reads_here = [&](Outcome<Next>& outcome) {
+    return need_of(outcome) && need_of(outcome)->queue == need.queue;
+  };
   while (!line.empty()) {
     auto outcome = run(*line.front());
     if (reads_here(outcome)) return read(std::move(*need_of(outcome)));

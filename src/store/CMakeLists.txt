@@ -7,3 +7,5 @@ nixie_library(store
   SOURCES data_folder.cc memory_store.cc rocksdb_options.cc rocksdb_store.cc
   PUBLIC nixie_base
   PRIVATE ${ROCKSDB_LIBRARY} PkgConfig::compression BZip2::BZip2 ${CMAKE_DL_LIBS})
+
+nixie_test(store SOURCES conformance_test.cc test_disk.cc LINK nixie_store)

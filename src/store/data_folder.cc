@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 
 constexpr int format_version = 1;
 
-std::string last_error() { return std::generic_category().message(errno); }
+std::string last_error() {
+  return std::generic_category().message(errno);
+}
 
 }  // namespace
 
@@ -31,13 +33,16 @@ Fallible<std::unique_ptr<DataFolder>> DataFolder::open(const std::string& path) 
   auto folder = std::make_unique<DataFolder>(fs::absolute(path).lexically_normal(), descriptor);
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return failure("cannot lock the data folder {}: {}", path, last_error());
-    return failure("the data folder {} is in use by another nixie. Stop that one, or choose another folder with --data.", path);
+    return failure(
+        "the data folder {} is in use by another nixie. Stop that one, or choose another folder with --data.", path);
   }
   NIXIE_TRY(folder->check_format());
   return folder;
 }
 
-DataFolder::~DataFolder() { close(descriptor_); }
+DataFolder::~DataFolder() {
+  close(descriptor_);
+}
 
 Fallible<> DataFolder::check_format() {
   std::ifstream file(path_ + "/FORMAT");
@@ -46,7 +51,9 @@ Fallible<> DataFolder::check_format() {
     for (const auto& entry : fs::directory_iterator(path_)) {
       const fs::path name = entry.path().filename();
       if (name != "rocksdb" && name != "FORMAT.new" && name != "lost+found") {
-        return failure("{} holds other files and no readable FORMAT, so it is not a data folder. Give --data an empty or new one.", path_);
+        return failure(
+            "{} holds other files and no readable FORMAT, so it is not a data folder. Give --data an empty or new one.",
+            path_);
       }
     }
     is_new_ = true;
@@ -58,8 +65,8 @@ Fallible<> DataFolder::check_format() {
     return failure("{}/FORMAT is damaged: it should hold \"nixie\" and a format number.", path_);
   }
   if (version > format_version) {
-    return failure("the data in {} has format {}, which is newer than this release reads ({}). Upgrade nixie.", path_, version,
-                   format_version);
+    return failure("the data in {} has format {}, which is newer than this release reads ({}). Upgrade nixie.", path_,
+                   version, format_version);
   }
   return {};
 }
@@ -80,7 +87,7 @@ Fallible<> DataFolder::mark_format() {
 }
 
 DataFolder::Space DataFolder::space() const {
-  struct statvfs info {};
+  struct statvfs info{};
   fstatvfs(descriptor_, &info);
   return {.capacity = info.f_blocks * info.f_frsize, .available = info.f_bavail * info.f_frsize};
 }

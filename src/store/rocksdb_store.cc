@@ -108,7 +108,8 @@ class RocksDbStore final : public Store {
     const std::unique_ptr<rocksdb::Iterator> next(database_->NewIterator(options, handle_of(range.family)));
     std::vector<Record> records;
     for (next->Seek(stored_key(shard, range.first)); next->Valid() && records.size() < most; next->Next()) {
-      records.push_back({std::string(next->key().ToStringView().substr(sizeof shard)), share(next->value().ToString())});
+      records.push_back(
+          {std::string(next->key().ToStringView().substr(sizeof shard)), share(next->value().ToString())});
     }
     if (!next->status().ok()) return problem("read", next->status());
     return records;
@@ -129,7 +130,8 @@ class RocksDbStore final : public Store {
     // Once a folder is in use, a missing database is damage and not a fresh start.
     options.database.create_if_missing = options.database.create_missing_column_families = folder_->is_new();
     rocksdb::DB* opened = nullptr;
-    const auto status = rocksdb::DB::Open(options.database, folder_->path() + "/rocksdb", options.families, &handles_, &opened);
+    const auto status =
+        rocksdb::DB::Open(options.database, folder_->path() + "/rocksdb", options.families, &handles_, &opened);
     if (!status.ok()) return problem("open", status);
     database_.reset(opened);
     return {};
@@ -158,7 +160,9 @@ class RocksDbStore final : public Store {
     }
   }
 
-  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const { return handles_.at(std::to_underlying(family)); }
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const {
+    return handles_.at(std::to_underlying(family));
+  }
 
   [[nodiscard]] std::unexpected<Failure> problem(std::string_view verb, const rocksdb::Status& status) const {
     return failure("cannot {} the data in {}: {}", verb, folder_->path(), status.ToString());

@@ -136,7 +136,8 @@ aws::Result<std::vector<Phase>> phases_of(const std::vector<std::string>& states
   std::vector<Phase> phases;
   for (const std::string& state : states) {
     const auto* name = std::ranges::find(state_names, state);
-    if (name == state_names.end()) return aws::invalid_value("States", state, "The states are visible, in-flight and delayed.");
+    if (name == state_names.end())
+      return aws::invalid_value("States", state, "The states are visible, in-flight and delayed.");
     const auto phase = static_cast<Phase>(name - state_names.begin());
     if (std::ranges::count(phases, phase) == 0) phases.push_back(phase);
   }
@@ -177,7 +178,8 @@ Reply<Listing> list_messages(Call& call, ListRequest& request) {
   for (queue::Browsed& browsed : page->messages) {
     queue::Message message = browsed.snapshot.message();
     if (!request.scope.includes(message)) continue;
-    listing.messages.push_back({listing.name.get(), page->queue, page->retention, std::move(browsed), std::move(message)});
+    listing.messages.push_back(
+        {listing.name.get(), page->queue, page->retention, std::move(browsed), std::move(message)});
   }
   co_return listing;
 }
@@ -212,7 +214,8 @@ Reply<aws::RawJson> summarize_messages(Call& call, Scope& scope) {
   NIXIE_CO_TRY(name);
   static std::counting_semaphore<> places(most_summaries_at_once);
   if (!places.try_acquire()) {
-    co_return aws::error(Code::request_throttled, "{} summaries are running, which is the limit. Try again.", most_summaries_at_once);
+    co_return aws::error(Code::request_throttled, "{} summaries are running, which is the limit. Try again.",
+                         most_summaries_at_once);
   }
   const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> place(
       &places, [](std::counting_semaphore<>* taken) { taken->release(); });

@@ -77,7 +77,8 @@ struct Tally {
 
 aws::Result<> check_count(std::string_view parameter, std::size_t count) {
   if (count >= 1 && count <= most_entries) return {};
-  return aws::error(Code::invalid_parameter_value, "{} must hold 1 to {} entries, not {}.", parameter, most_entries, count);
+  return aws::error(Code::invalid_parameter_value, "{} must hold 1 to {} entries, not {}.", parameter, most_entries,
+                    count);
 }
 
 aws::Result<> read_replacements(RedriveEntry& entry, queue::Choice& choice) {
@@ -137,7 +138,8 @@ Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
     return shard::Next{.again_after_departures = true};
   });
   NIXIE_CO_TRY(co_await moved);
-  if (!settled) co_return aws::error(Code::service_unavailable, "The messages are still on their way. Send the same call again.");
+  if (!settled)
+    co_return aws::error(Code::service_unavailable, "The messages are still on their way. Send the same call again.");
   co_return Tally("Moved", selection);
 }
 

@@ -84,8 +84,9 @@ void report_refusals(const queue::Turn& turn, Results& results) {
   if (std::ranges::none_of(turn.departures, [](const auto& fate) { return *fate == queue::Fate::refused; })) return;
   for (aws::Result<>& result : results) {
     if (!result) continue;
-    result = aws::error(Code::invalid_parameter_value,
-                        "The dead-letter queue does not exist, so the message stays in its queue and is visible again.");
+    result =
+        aws::error(Code::invalid_parameter_value,
+                   "The dead-letter queue does not exist, so the message stays in its queue and is visible again.");
   }
 }
 

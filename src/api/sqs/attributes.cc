@@ -59,14 +59,15 @@ Reply<Nothing> set_queue_attributes(Call& call, SetRequest& request) {
   const queue::StringMap& values = request.attributes.values;
   auto checked = check_dead_letter_target(call, *name, values);
   const aws::Result<> target = co_await checked;
-  auto changed = change_config(call, request.queue_url, [&](const queue::Queue& queue, Timestamp now) -> aws::Result<queue::QueueConfig> {
-    if (values.empty()) return aws::missing_parameter("Attribute.Name");
-    auto config = with_attributes(queue.config, queue.name, values);
-    NIXIE_TRY(config);
-    NIXIE_TRY(target);
-    config->modified_at = now;
-    return config;
-  });
+  auto changed = change_config(call, request.queue_url,
+                               [&](const queue::Queue& queue, Timestamp now) -> aws::Result<queue::QueueConfig> {
+                                 if (values.empty()) return aws::missing_parameter("Attribute.Name");
+                                 auto config = with_attributes(queue.config, queue.name, values);
+                                 NIXIE_TRY(config);
+                                 NIXIE_TRY(target);
+                                 config->modified_at = now;
+                                 return config;
+                               });
   co_return co_await changed;
 }
 

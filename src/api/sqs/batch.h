@@ -23,7 +23,8 @@ struct BatchRequest {
   [[nodiscard]] aws::Result<> check_entries() const {
     using aws::Code;
     if (entries.empty()) {
-      return aws::error(Code::empty_batch_request, "There should be at least one {} in the request.", Entry::request_name);
+      return aws::error(Code::empty_batch_request, "There should be at least one {} in the request.",
+                        Entry::request_name);
     }
     if (entries.size() > aws::max_batch_entries) {
       return aws::error(Code::too_many_entries_in_batch_request,

@@ -54,7 +54,8 @@ struct Page {
 };
 
 // Fills `page` with the queues whose names start with that of `prefix`, and that pass `test`.
-Reply<Page> list(Call& call, Page page, Paging paging, queue::QueueName prefix, std::function<bool(const queue::Queue&)> test) {
+Reply<Page> list(Call& call, Page page, Paging paging, queue::QueueName prefix,
+                 std::function<bool(const queue::Queue&)> test) {
   NIXIE_CO_TRY(check_between("MaxResults", paging.max_results, 1, most_results));
   const auto after = from_base64(paging.token);
   if (!after || !(after->empty() || after->starts_with(prefix.arn()))) {
@@ -78,7 +79,8 @@ Reply<Page> list(Call& call, Page page, Paging paging, queue::QueueName prefix, 
 }
 
 Reply<Page> list_queues(Call& call, QueuesRequest& request) {
-  return list(call, {"QueueUrls"}, request.paging, {call.region, account_id, request.prefix}, [](const queue::Queue&) { return true; });
+  return list(call, {"QueueUrls"}, request.paging, {call.region, account_id, request.prefix},
+              [](const queue::Queue&) { return true; });
 }
 
 Reply<Page> list_dead_letter_source_queues(Call& call, SourcesRequest& request) {

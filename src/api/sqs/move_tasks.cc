@@ -96,17 +96,19 @@ struct Cancelled {
 };
 
 std::unexpected<aws::Error> no_such_resource(std::string_view parameter) {
-  return aws::error(Code::resource_not_found, "The resource that you specified for the {} parameter doesn't exist.", parameter);
+  return aws::error(Code::resource_not_found, "The resource that you specified for the {} parameter doesn't exist.",
+                    parameter);
 }
 
 Reply<> on_resource(Call& call, const queue::QueueName& name, std::string_view parameter,
                     std::function<aws::Result<>(queue::Queue&, Timestamp)> work) {
-  return call.on_owner(name, [&name, parameter, work = std::move(work)](queue::Catalog& catalog, queue::Turn& turn) -> Step {
-    queue::Queue* queue = catalog.find(name);
-    if (queue == nullptr) return no_such_resource(parameter);
-    NIXIE_TRY(work(*queue, turn.now));
-    return {};
-  });
+  return call.on_owner(name,
+                       [&name, parameter, work = std::move(work)](queue::Catalog& catalog, queue::Turn& turn) -> Step {
+                         queue::Queue* queue = catalog.find(name);
+                         if (queue == nullptr) return no_such_resource(parameter);
+                         NIXIE_TRY(work(*queue, turn.now));
+                         return {};
+                       });
 }
 
 Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
@@ -145,7 +147,8 @@ Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
     co_return aws::error(Code::over_limit, "There are {} active move tasks, which is the limit.", most_active_tasks);
   }
 
-  auto started = on_resource(call, *source, "SourceArn", [&](queue::Queue& queue, Timestamp now) { return start_move_task(queue, task, now); });
+  auto started = on_resource(call, *source, "SourceArn",
+                             [&](queue::Queue& queue, Timestamp now) { return start_move_task(queue, task, now); });
   NIXIE_CO_TRY(co_await started);
   co_return Handle{handle_of(task, *source)};
 }

@@ -61,7 +61,8 @@ Reply<Deliveries> receive_message(Call& call, Request& request) {
   std::vector<queue::Snapshot> snapshots;
   queue::QueueId id{};
   auto received = call.on_queue(*name, [&](queue::Queue& queue, queue::Turn& turn) -> Step {
-    const shard::Next poll{.again_after_departures = true, .poll_for = wait->value_or(queue.config.wait_time), .queue = queue.id};
+    const shard::Next poll{
+        .again_after_departures = true, .poll_for = wait->value_or(queue.config.wait_time), .queue = queue.id};
     auto found = receive(queue, options, turn);
     // At the limit of messages in flight, a long poll just waits.
     const auto* error = found ? nullptr : std::get_if<aws::Error>(&found.error());
@@ -84,6 +85,8 @@ Reply<Deliveries> receive_message(Call& call, Request& request) {
 
 }  // namespace
 
-void add_receive(Actions& actions) { actions.add<receive_message>("ReceiveMessage"); }
+void add_receive(Actions& actions) {
+  actions.add<receive_message>("ReceiveMessage");
+}
 
 }  // namespace nixie::api::sqs

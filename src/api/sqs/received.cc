@@ -46,6 +46,8 @@ ShownMessage::ShownMessage(const queue::Snapshot& snapshot, const queue::Message
   offer("AWSTraceHeader", content.trace_header);
 }
 
-std::string sequence_number_of(queue::Sequence sequence) { return std::to_string(10'000'000'000'000'000'000ULL + sequence); }
+std::string sequence_number_of(queue::Sequence sequence) {
+  return std::to_string(10'000'000'000'000'000'000ULL + sequence);
+}
 
 }  // namespace nixie::api::sqs

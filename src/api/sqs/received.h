@@ -19,7 +19,8 @@ struct AttributeChoice {
 
 // A message as ReceiveMessage shows it, but for its handle.
 struct ShownMessage {
-  ShownMessage(const queue::Snapshot& snapshot, const queue::Message& message, bool fifo, const AttributeChoice& choice);
+  ShownMessage(const queue::Snapshot& snapshot, const queue::Message& message, bool fifo,
+               const AttributeChoice& choice);
 
   Bytes chunk;  // holds the body
   std::string id;

@@ -86,12 +86,15 @@ aws::Result<> check_for_queue_type(const Entry& entry, bool fifo) {
   if (fifo && entry.delay_seconds.value_or(0) != 0) {
     return aws::invalid_value("DelaySeconds", std::to_string(*entry.delay_seconds), wrong_type);
   }
-  if (!fifo && entry.deduplication_id) return aws::invalid_value("MessageDeduplicationId", *entry.deduplication_id, wrong_type);
+  if (!fifo && entry.deduplication_id)
+    return aws::invalid_value("MessageDeduplicationId", *entry.deduplication_id, wrong_type);
   return {};
 }
 
 aws::Result<std::string> trace_header_of(const Call& call, Entry& entry, Receipt& receipt) {
-  const auto usable = [](std::string_view text) { return text.size() <= max_trace_header_bytes && aws::is_message_text(text); };
+  const auto usable = [](std::string_view text) {
+    return text.size() <= max_trace_header_bytes && aws::is_message_text(text);
+  };
   if (entry.system_attributes.empty()) {
     const std::string_view header = call.request.header("x-amzn-trace-id").value_or("");
     if (header.empty() || usable(header)) return std::string(header);
@@ -101,9 +104,10 @@ aws::Result<std::string> trace_header_of(const Call& call, Entry& entry, Receipt
   NIXIE_TRY(attributes);
   for (const auto& [name, type, value] : *attributes) {
     if (name != "AWSTraceHeader" || type != "String" || !usable(value)) {
-      return aws::error(Code::invalid_parameter_value,
-                        "Message system attribute '{}' is invalid. The only one is AWSTraceHeader, a String of at most {} bytes.",
-                        name, max_trace_header_bytes);
+      return aws::error(
+          Code::invalid_parameter_value,
+          "Message system attribute '{}' is invalid. The only one is AWSTraceHeader, a String of at most {} bytes.",
+          name, max_trace_header_bytes);
     }
   }
   receipt.system_attributes_md5 = aws::md5_of(*attributes);
@@ -132,18 +136,20 @@ aws::Result<queue::Outgoing> prepare(const Call& call, Entry& entry, bool fifo, 
   if (by_content) entry.deduplication_id = to_hex(sha256(entry.body).view());
   const auto view = [](const std::optional<std::string>& text) { return text ? *text : std::string_view(); };
   const queue::Content content{view(entry.group_id), view(entry.deduplication_id), *trace_header, body_md5.view(),
-                               entry.body, std::move(*attributes)};
+                               entry.body,           std::move(*attributes)};
   return queue::Outgoing{content.encode(), size, *delay, by_content};
 }
 
 aws::Error too_large(const queue::TooLarge& limit, std::string_view problem) {
   return {Code::invalid_parameter_value,
-          fmt::format("One or more parameters {}. Reason: Message must be shorter than {} bytes.", problem, limit.max_bytes)};
+          fmt::format("One or more parameters {}. Reason: Message must be shorter than {} bytes.", problem,
+                      limit.max_bytes)};
 }
 
 using SendResults = std::vector<std::expected<queue::Sent, queue::TooLarge>>;
 
-Reply<> send_all(Call& call, const queue::QueueName& name, std::span<const queue::Outgoing> messages, SendResults& results) {
+Reply<> send_all(Call& call, const queue::QueueName& name, std::span<const queue::Outgoing> messages,
+                 SendResults& results) {
   return call.on_queue(name, [messages, &results](queue::Queue& queue, queue::Turn& turn) -> Step {
     auto sent = send(queue, messages, turn);
     NIXIE_TRY(sent);
@@ -176,8 +182,9 @@ aws::Result<> check_whole_batch(const BatchRequest<Entry>& request, bool fifo) {
     }
   }
   if (bytes <= aws::max_message_bytes) return {};
-  return aws::error(Code::batch_request_too_long, "Batch requests cannot be longer than {} bytes. You have sent {} bytes.",
-                    aws::max_message_bytes, bytes);
+  return aws::error(Code::batch_request_too_long,
+                    "Batch requests cannot be longer than {} bytes. You have sent {} bytes.", aws::max_message_bytes,
+                    bytes);
 }
 
 Reply<BatchReply<Entry, Receipt>> send_message_batch(Call& call, BatchRequest<Entry>& request) {

@@ -15,7 +15,8 @@ aws::Result<aws::MessageAttributes> from_wire(AttributeValues values) {
       return aws::error(Code::unsupported_operation, "Message attribute list values are not supported.");
     }
     if (value.string_value && value.binary_value) {
-      return aws::error(Code::invalid_parameter_value, "Message (user) attribute '{}' has multiple values.", aws::excerpt(name));
+      return aws::error(Code::invalid_parameter_value, "Message (user) attribute '{}' has multiple values.",
+                        aws::excerpt(name));
     }
     auto& attribute = attributes.emplace_back(aws::MessageAttribute{std::move(name), std::move(value.type)});
     attribute.value = attribute.is_binary() ? std::move(value.binary_value).value_or(aws::Blob()).bytes
@@ -28,7 +29,8 @@ aws::Result<aws::MessageAttributes> from_wire(AttributeValues values) {
 AttributeValues to_wire(aws::MessageAttributes attributes) {
   AttributeValues values;
   for (auto& attribute : attributes) {
-    AttributeValue& value = values.emplace_back(std::move(attribute.name), AttributeValue{.type = attribute.type}).second;
+    AttributeValue& value =
+        values.emplace_back(std::move(attribute.name), AttributeValue{.type = attribute.type}).second;
     if (attribute.is_binary()) {
       value.binary_value = aws::Blob{std::move(attribute.value)};
     } else {
@@ -47,27 +49,34 @@ aws::Result<> check_body(std::string_view body) {
 }
 
 aws::Result<> check_token(std::string_view parameter, const std::optional<std::string>& token) {
-  if (!token || (!token->empty() && token->size() <= 128 && std::ranges::all_of(*token, [](char c) { return c > ' ' && c <= '~'; }))) {
+  if (!token || (!token->empty() && token->size() <= 128 &&
+                 std::ranges::all_of(*token, [](char c) { return c > ' ' && c <= '~'; }))) {
     return {};
   }
   return aws::invalid_value(
-      parameter, *token, fmt::format("{} can only include alphanumeric and punctuation characters. 1 to 128 in length.", parameter));
+      parameter, *token,
+      fmt::format("{} can only include alphanumeric and punctuation characters. 1 to 128 in length.", parameter));
 }
 
-aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value, std::int64_t least, std::int64_t most) {
+aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value, std::int64_t least,
+                            std::int64_t most) {
   if (!value || (*value >= least && *value <= most)) return {};
-  return aws::invalid_value(parameter, std::to_string(*value), fmt::format("Must be between {} and {}, if provided.", least, most));
+  return aws::invalid_value(parameter, std::to_string(*value),
+                            fmt::format("Must be between {} and {}, if provided.", least, most));
 }
 
-aws::Result<std::optional<std::chrono::seconds>> seconds_up_to(std::string_view parameter, std::optional<std::int64_t> value,
+aws::Result<std::optional<std::chrono::seconds>> seconds_up_to(std::string_view parameter,
+                                                               std::optional<std::int64_t> value,
                                                                std::chrono::seconds most) {
   if (!value) return std::nullopt;
   if (*value >= 0 && *value <= most.count()) return std::chrono::seconds(*value);
-  return aws::invalid_value(parameter, std::to_string(*value), fmt::format("Must be >= 0 and <= {}, if provided.", most.count()));
+  return aws::invalid_value(parameter, std::to_string(*value),
+                            fmt::format("Must be >= 0 and <= {}, if provided.", most.count()));
 }
 
-Reply<Nothing> change_config(Call& call, std::string url,
-                             std::function<aws::Result<queue::QueueConfig>(const queue::Queue&, Timestamp now)> change) {
+Reply<Nothing> change_config(
+    Call& call, std::string url,
+    std::function<aws::Result<queue::QueueConfig>(const queue::Queue&, Timestamp now)> change) {
   const auto name = call.queue_at(url);
   NIXIE_CO_TRY(name);
   auto changed = call.on_queue(*name, [&](queue::Queue& queue, queue::Turn& turn) -> Step {
@@ -89,7 +98,8 @@ aws::Result<queue::QueueName> queue_with_arn(std::string_view parameter, std::st
 
 aws::Result<> check_same_type(const queue::QueueName& source, const std::optional<queue::QueueName>& destination) {
   if (!destination || destination->is_fifo() == source.is_fifo()) return {};
-  return aws::error(Code::invalid_parameter_value, "The source queue and destination queue must be of the same queue type.");
+  return aws::error(Code::invalid_parameter_value,
+                    "The source queue and destination queue must be of the same queue type.");
 }
 
 }  // namespace nixie::api::sqs

@@ -47,13 +47,13 @@ using AttributeValues = std::vector<std::pair<std::string, AttributeValue>>;
 [[nodiscard]] aws::Result<> check_token(std::string_view parameter, const std::optional<std::string>& token);
 
 // "Must be between <least> and <most>, if provided."
-[[nodiscard]] aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value, std::int64_t least,
-                                          std::int64_t most);
+[[nodiscard]] aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value,
+                                          std::int64_t least, std::int64_t most);
 
 // "Must be >= 0 and <= <most>, if provided."
 [[nodiscard]] aws::Result<std::optional<std::chrono::seconds>> seconds_up_to(std::string_view parameter,
-                                                                           std::optional<std::int64_t> value,
-                                                                           std::chrono::seconds most);
+                                                                             std::optional<std::int64_t> value,
+                                                                             std::chrono::seconds most);
 
 // Replaces the configuration of the queue at `url` with what `change` makes of it.
 Reply<Nothing> change_config(Call& call, std::string url,
@@ -61,6 +61,7 @@ Reply<Nothing> change_config(Call& call, std::string url,
 
 // For parameters that take an ARN.
 [[nodiscard]] aws::Result<queue::QueueName> queue_with_arn(std::string_view parameter, std::string_view arn);
-[[nodiscard]] aws::Result<> check_same_type(const queue::QueueName& source, const std::optional<queue::QueueName>& destination);
+[[nodiscard]] aws::Result<> check_same_type(const queue::QueueName& source,
+                                            const std::optional<queue::QueueName>& destination);
 
 }  // namespace nixie::api::sqs

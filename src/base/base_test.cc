@@ -1,0 +1,54 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "base/backoff.h"
+#include "base/bytes.h"
+#include "base/encoding.h"
+#include "base/text.h"
+
+namespace nixie {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(Encodings, GiveBackAnyBytes) {
+  EXPECT_TRUE(rc::check([](const std::string& bytes, std::uint64_t number) {
+    RC_ASSERT(from_base64(to_base64(bytes)) == bytes);
+    RC_ASSERT(percent_decode(percent_encode(bytes), Plus::space) == bytes);
+    std::string record;
+    ByteWriter(record).number(number).text(bytes).fixed(number);
+    ByteReader in(record);
+    RC_ASSERT(in.number() == number && in.text() == bytes && in.fixed() == number && in.done());
+  }));
+}
+
+TEST(Encodings, RefuseMalformedText) {
+  for (const char* text : {"A", "AA=A", "A===", "====", "AA!A", "AA==AAAA"}) EXPECT_FALSE(from_base64(text)) << text;
+  for (const char* text : {"%", "%4", "%zz"}) EXPECT_FALSE(percent_decode(text, Plus::literal)) << text;
+}
+
+TEST(Printable, LeavesTextAloneAndEscapesWhatATerminalWouldObey) {
+  EXPECT_EQ(printable("Grüße 東京"), "Grüße 東京");
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xff"), R"(a\x1b[2J\x0a\xc2\x9b\xff)");
+  EXPECT_TRUE(rc::check([](const std::string& bytes) { RC_ASSERT(is_utf8(printable(bytes))); }));
+}
+
+TEST(Backoff, DoublesUpToItsCapWithoutOverflow) {
+  const Backoff backoff{3s, 20s};
+  EXPECT_EQ(backoff.ceiling(0), 3s);
+  EXPECT_EQ(backoff.ceiling(2), 12s);
+  EXPECT_TRUE(rc::check([&](std::uint8_t tries, std::uint64_t random) {
+    RC_ASSERT(backoff.ceiling(tries + 3) == 20s);
+    RC_ASSERT(backoff.delay(tries, random) >= 0s && backoff.delay(tries, random) <= backoff.ceiling(tries));
+  }));
+}
+
+TEST(Durations, NeedAUnit) {
+  EXPECT_EQ(parse_duration("1h30m"), 90min);
+  EXPECT_EQ(parse_duration("250ms"), 250ms);
+  for (const char* text : {"", "5", "s", "-1s", "1.5s", "9223372036854775807d"})
+    EXPECT_FALSE(parse_duration(text)) << text;
+}
+
+}  // namespace
+}  // namespace nixie

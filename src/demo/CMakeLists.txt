@@ -1,0 +1,1 @@
+nixie_library(demo SOURCES incident.cc PUBLIC nixie_shard)

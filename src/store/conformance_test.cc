@@ -1,0 +1,203 @@
+// What every store must do. A new store adds one Subject.
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <random>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "store/memory_store.h"
+#include "store/rocksdb_store.h"
+#include "store/test_disk.h"
+
+namespace nixie::store {
+namespace {
+
+class Subject {
+ public:
+  virtual ~Subject() = default;
+  virtual Store& store() = 0;
+
+  // Starts the store again from what it had synced. One that promises no durability just carries on.
+  virtual void cut_power() {}
+};
+
+class MemorySubject : public Subject {
+ public:
+  Store& store() override { return *store_; }
+
+ private:
+  std::unique_ptr<Store> store_ = make_memory_store();
+};
+
+class RocksDbSubject : public Subject {
+ public:
+  RocksDbSubject() { store_ = open().value(); }
+
+  Store& store() override { return *store_; }
+  void cut_power() override {
+    disk.cut_power([&] { store_.reset(); });
+    store_ = open().value();
+  }
+
+  void close() { store_.reset(); }
+  Fallible<std::unique_ptr<Store>> open() {
+    return open_rocksdb_store(DataFolder::open(disk.path()).value(), disk.env());
+  }
+
+  TestDisk disk;
+
+ private:
+  std::unique_ptr<Store> store_;
+};
+
+using Contents = std::map<std::string, std::string>;
+
+Key key(std::string bytes, Family family = Family::state) {
+  return {family, std::move(bytes)};
+}
+
+Changes one_put(const std::string& name, const std::string& value) {
+  Changes changes;
+  changes.put(key(name), value);
+  return changes;
+}
+
+Contents contents(Store& store, ShardId shard, const KeyRange& range = {Family::state, "", "\xff\xff\xff"},
+                  std::size_t most = -1) {
+  Contents found;
+  const auto records = store.scan(shard, range, most).value();
+  EXPECT_TRUE(std::ranges::is_sorted(records, {}, &Record::key));
+  for (const Record& record : records) found[record.key] = *record.value;
+  return found;
+}
+
+template <class T>
+class Conformance : public testing::Test {
+ protected:
+  Store& store() { return subject.store(); }
+
+  T subject;
+  Epoch epoch = store().acquire(0).value();
+};
+
+using Subjects = testing::Types<MemorySubject, RocksDbSubject>;
+TYPED_TEST_SUITE(Conformance, Subjects);
+
+TYPED_TEST(Conformance, ShardsAndFamiliesAreSeparateSpaces) {
+  Changes changes = one_put("k", "state");
+  changes.put(key("k", Family::bulk), "bulk");
+  ASSERT_TRUE(this->store().commit(0, this->epoch, changes));
+  ASSERT_TRUE(this->store().commit(256, this->store().acquire(256).value(), one_put("k", "other shard")));
+
+  const auto values = this->store().get(0, std::vector{key("k", Family::bulk), key("missing"), key("k")}).value();
+  EXPECT_EQ(*values.at(0), "bulk");
+  EXPECT_EQ(values.at(1), nullptr);
+  EXPECT_EQ(*values.at(2), "state");
+  EXPECT_EQ(contents(this->store(), 256), (Contents{{"k", "other shard"}}));
+  EXPECT_EQ(contents(this->store(), 1), Contents());
+}
+
+TYPED_TEST(Conformance, AnOldEpochCommitsNothingNotEvenAnEmptyBatch) {
+  const Epoch next = this->store().acquire(0).value();
+  EXPECT_FALSE(this->store().commit(0, this->epoch, one_put("k", "stale")));
+  EXPECT_FALSE(this->store().commit(0, this->epoch, Changes()));
+  EXPECT_TRUE(this->store().commit(0, next, Changes()));
+  EXPECT_EQ(contents(this->store(), 0), Contents());
+}
+
+TYPED_TEST(Conformance, AgreesWithAMapThroughRandomBatchesAndPowerCuts) {
+  std::mt19937 random(7);
+  const auto any_key = [&] {
+    return std::string(1 + random() % 2, "\0a\x7f\x80\xff"[random() % 5]) + char('0' + random() % 4);
+  };
+  Contents expected;
+  for (int batch = 0; batch < 120; ++batch) {
+    Changes changes;
+    for (auto left = random() % 8; left > 0; --left) {
+      const auto [low, high] = std::minmax({any_key(), any_key()});
+      const auto kind = random() % 10;
+      if (kind < 7) {
+        changes.put(key(high), expected[high] = std::string(random() % 50'000, static_cast<char>(random())));
+      } else if (kind < 9) {
+        changes.erase(key(low));
+        expected.erase(low);
+      } else if (low < high) {
+        changes.erase(KeyRange{Family::state, low, high});
+        expected.erase(expected.lower_bound(low), expected.lower_bound(high));
+      }
+    }
+    ASSERT_TRUE(this->store().commit(0, this->epoch, changes));
+    if (batch % 15 == 0) {
+      this->subject.cut_power();
+      this->epoch = this->store().acquire(0).value();
+    }
+    ASSERT_TRUE(contents(this->store(), 0) == expected) << "after batch " << batch;
+
+    const auto [first, limit] = std::minmax({any_key(), any_key()});
+    Contents part(expected.lower_bound(first), expected.lower_bound(limit));
+    while (part.size() > 3) part.erase(std::prev(part.end()));
+    ASSERT_TRUE(contents(this->store(), 0, {Family::state, first, limit}, 3) == part) << "after batch " << batch;
+  }
+}
+
+TYPED_TEST(Conformance, AReaderNeverSeesHalfABatch) {
+  std::atomic<bool> writing = true;
+  const std::jthread reader([&] {
+    while (writing) {
+      Contents seen = contents(this->store(), 0);
+      EXPECT_EQ(seen["a"], seen["b"]);
+    }
+  });
+  for (int i = 0; i < 200; ++i) {
+    Changes changes = one_put("a", std::to_string(i));
+    changes.put(key("b"), std::to_string(i));
+    EXPECT_TRUE(this->store().commit(0, this->epoch, changes));
+  }
+  writing = false;
+}
+
+TEST(RocksDbStore, TakesWritesAgainOnceAFailedDiskHasRecovered) {
+  RocksDbSubject subject;
+  Store& store = subject.store();
+  const Epoch epoch = store.acquire(0).value();
+  ASSERT_TRUE(store.commit(0, epoch, one_put("before", "1")));
+  subject.disk.fail_syncs(true);
+  EXPECT_FALSE(store.commit(0, epoch, one_put("in doubt", "2")));
+  EXPECT_FALSE(store.commit(0, epoch, Changes()));
+  EXPECT_FALSE(store.acquire(0));
+
+  subject.disk.fail_syncs(false);
+  ASSERT_TRUE(store.commit(0, store.acquire(0).value(), one_put("after", "3")));
+  // What a load has seen is acted on, so it must be as safe as what was committed.
+  const Contents seen = contents(store, 0);
+  subject.cut_power();
+  EXPECT_EQ(contents(subject.store(), 0), seen);
+  EXPECT_TRUE(seen.contains("before") && seen.contains("after"));
+}
+
+TEST(RocksDbStore, RefusesToOpenALogThatIsDamagedInTheMiddle) {
+  RocksDbSubject subject;
+  const Epoch epoch = subject.store().acquire(0).value();
+  for (int i = 0; i < 20; ++i)
+    ASSERT_TRUE(subject.store().commit(0, epoch, one_put(std::to_string(i), std::string(10'000, 'x'))));
+  subject.close();
+  for (const auto& entry : std::filesystem::directory_iterator(subject.disk.path() + "/rocksdb")) {
+    if (entry.path().extension() == ".log") std::fstream(entry.path()).seekp(50'000) << "damage";
+  }
+  const auto opened = subject.open();
+  ASSERT_FALSE(opened);
+  EXPECT_TRUE(opened.error().message.contains("Corruption")) << opened.error().message;
+}
+
+TEST(RocksDbStore, DoesNotStartAfreshWhenItsFilesHaveGone) {
+  RocksDbSubject subject;
+  subject.close();
+  std::filesystem::remove_all(subject.disk.path() + "/rocksdb");
+  EXPECT_FALSE(subject.open());
+}
+
+}  // namespace
+}  // namespace nixie::store
