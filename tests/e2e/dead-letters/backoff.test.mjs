@@ -156,6 +156,17 @@ serverTest("replay: messages without a home stay, and one in flight waits for it
   assertSameItems(await dlq.listBodies(), ["orphan", "direct"]);
 });
 
+serverTest("replay: dead letters go home when a source that was missing is back", async (server) => {
+  const { source, dlq } = await createPair(server, { dead: ["a"] });
+  await source.call("deleteQueue");
+  await dlq.tag({ "nixie:replay": "base=1h cap=1h attempts=3" });
+  await server.advance(HOUR);
+  await dlq.reachesDepth({ visible: 1 });
+  await createSource(dlq, source.name);
+  await server.advance(2 * HOUR);
+  await source.reachesDepth({ visible: 1 });
+});
+
 serverTest("replay: removing the tag stops it", async (server) => {
   const { source, dlq } = await createPair(server, { dead: ["a"] });
   await dlq.tag({ "nixie:replay": "base=3d cap=3d attempts=1" });

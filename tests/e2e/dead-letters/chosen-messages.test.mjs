@@ -4,6 +4,7 @@ import { failures } from "../support/errors.mjs";
 import { jsonCall } from "../support/http.mjs";
 import {
   DAY,
+  MIB,
   TYPES,
   arnOf,
   assertSameItems,
@@ -101,7 +102,7 @@ serverTest("a replacement changes only what it names", async (server) => {
 });
 
 serverTest("an entry that fails changes nothing and does not stop the others", async (server) => {
-  const { source, dlq } = await createPair(server, { dead: numbered(6), attributes: { MaximumMessageSize: 1024 } });
+  const { source, dlq } = await createPair(server, { dead: numbered(6) });
   const gone = await createSource(dlq, "gone");
   await gone.send("orphan");
   await gone.exhaust();
@@ -116,7 +117,7 @@ serverTest("an entry that fails changes nothing and does not stop the others", a
     [{ Ref: refs[1], MessageBody: "\0" }, "InvalidMessageContents"],
     [{ Ref: refs[2], MessageBody: "" }, "InvalidParameterValue"],
     [{ Ref: refs[3], MessageAttributes: { "aws.x": text("v") } }, "InvalidParameterValue"],
-    [{ Ref: refs[4], MessageBody: "a".repeat(1025) }, "InvalidParameterValue"],
+    [{ Ref: refs[4], MessageBody: "a".repeat(MIB + 1) }, "InvalidParameterValue"],
     [{ Ref: refs[6] }, "AWS.SimpleQueueService.NonExistentQueue"],
     [{ Ref: refs[7] }, "CouldNotDetermineMessageSource"],
     [{ Ref: (await source.list())[0].Ref }, "InvalidParameterValue"],

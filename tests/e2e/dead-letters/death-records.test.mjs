@@ -69,18 +69,15 @@ serverTest("a long error is cut to 1 KiB, between characters", async (server) =>
   assert.deepEqual(errorsOf((await queue.list())[0].Attempts), ["a".repeat(1024), "€".repeat(341)]);
 });
 
-serverTest("a badly encoded error does not cost the call or the listing", async (server) => {
+serverTest("an error that is not percent-encoded is refused, and one that is not UTF-8 is mended", async (server) => {
   const queue = await createQueue(server);
   await queue.send("a");
-  for (const header of ["disk 100% full", "bad %FF byte", "a+b"]) {
-    assert.equal(
-      (await changeVisibility(queue, await queue.receiveOne(), { "x-nixie-failure": header })).status,
-      200,
-      header,
-    );
-  }
+  const failWith = async (header) =>
+    changeVisibility(queue, await queue.receiveOne({ VisibilityTimeout: 0 }), { "x-nixie-failure": header });
+  assertErrorReply(await failWith("disk 100% full"), "InvalidParameterValueException", /x-nixie-failure.*%25/);
+  for (const header of ["bad %FF byte", "a+b"]) assert.equal((await failWith(header)).status, 200, header);
   const [percent, byte, plus] = errorsOf((await queue.list())[0].Attempts);
-  assert.deepEqual([percent, plus], ["disk 100% full", "a+b"]);
+  assert.deepEqual([percent, plus], [undefined, "a+b"]);
   assert.match(byte, /^bad .+ byte$/);
 });
 

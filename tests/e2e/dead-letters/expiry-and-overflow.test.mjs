@@ -1,7 +1,8 @@
 // The tags nixie:on-expiry and nixie:max-length.
 import assert from "node:assert/strict";
-import { TYPES, assertSameItems, createPair, createQueue, numbered } from "../support/queue.mjs";
+import { TYPES, assertSameItems, createPair, createQueue, numbered, redrivePolicy } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
+import { eventually } from "../support/wait.mjs";
 
 const ON_EXPIRY = { "nixie:on-expiry": "dead-letter" };
 const SHORT = { MessageRetentionPeriod: 100 };
@@ -11,8 +12,8 @@ for (const { type, suffix } of TYPES) {
   serverTest(`${type}: an expired message moves by itself, and gets a fresh retention clock`, async (server) => {
     const { source, dlq } = await createPair(server, { suffix, attributes: SHORT, dlqAttributes: SHORT });
     await source.tag(ON_EXPIRY);
-    await source.sendAll(["held", "waiting"]);
-    await source.receiveOne({ VisibilityTimeout: 3600 });
+    await source.sendAll(["tried", "waiting"]);
+    await source.receiveOne();
     await server.advance(80);
     await dlq.assertDepth({});
     await server.advance(21);
@@ -20,7 +21,7 @@ for (const { type, suffix } of TYPES) {
     await source.assertDepth({});
     await server.advance(70);
     assert.deepEqual(await deaths(dlq), [
-      ["held", "expired"],
+      ["tried", "expired"],
       ["waiting", "expired"],
     ]);
     await server.advance(31);
@@ -41,6 +42,16 @@ for (const { type, suffix } of TYPES) {
     assert.deepEqual(await source.receiveBodies(), ["m2", "a", "b"]);
   });
 
+  serverTest(`${type}: a message in flight neither overflows nor counts as waiting`, async (server) => {
+    const { source, dlq } = await createPair(server, { suffix });
+    await source.tag({ "nixie:max-length": "1" });
+    await source.send("held");
+    await source.receiveOne();
+    await source.sendAll(["a", "b"]);
+    await dlq.reachesDepth({ visible: 1 });
+    assert.deepEqual(await source.listBodies(), ["held", "b"]);
+  });
+
   serverTest(`${type}: expiry and overflow keep their messages while the dead-letter queue is gone`, async (server) => {
     const { source, dlq } = await createPair(server, { suffix, attributes: SHORT });
     await source.tag({ ...ON_EXPIRY, "nixie:max-length": "2" });
@@ -55,16 +66,6 @@ for (const { type, suffix } of TYPES) {
     assert.deepEqual(await dlq.listBodies(), numbered(5));
   });
 }
-
-serverTest("a message in flight neither overflows nor counts as waiting", async (server) => {
-  const { source, dlq } = await createPair(server);
-  await source.tag({ "nixie:max-length": "1" });
-  await source.send("held");
-  await source.receiveOne();
-  await source.sendAll(["a", "b"]);
-  await dlq.reachesDepth({ visible: 1 });
-  assert.deepEqual(await source.listBodies(), ["held", "b"]);
-});
 
 serverTest("a new maximum length trims a backlog that is already there", async (server) => {
   const { source, dlq } = await createPair(server);
@@ -82,4 +83,33 @@ serverTest("removing the redrive policy under an expiry tag loses nothing", asyn
   await Promise.allSettled([source.set({ RedrivePolicy: "" })]);
   await server.advance(101);
   assertSameItems([...(await source.listBodies()), ...(await dlq.listBodies())], ["a"]);
+});
+
+serverTest("FIFO: expiry goes on behind a head in flight, which follows when its lease ends", async (server) => {
+  const { source, dlq } = await createPair(server, { suffix: ".fifo", attributes: SHORT });
+  await source.tag(ON_EXPIRY);
+  await source.sendAll(["held", "a", "b"]);
+  await source.receiveOne({ VisibilityTimeout: 500 });
+  await server.advance(101);
+  await dlq.reachesDepth({ visible: 2 });
+  await source.assertDepth({ inFlight: 1 });
+  await server.advance(400);
+  await dlq.reachesDepth({ visible: 3 });
+  assert.deepEqual(await dlq.listBodies(), ["a", "b", "held"]);
+});
+
+serverTest("overflow between two full queues that name each other comes to rest", async (server) => {
+  const { source, dlq } = await createPair(server);
+  await dlq.set({ RedrivePolicy: redrivePolicy(source.arn, 1) });
+  for (const queue of [source, dlq]) await queue.tag({ "nixie:max-length": "1" });
+  await source.sendAll(numbered(5));
+  const everything = async () => [...(await source.list()), ...(await dlq.list())];
+  await eventually(async () => {
+    const messages = await everything();
+    assert.deepEqual(await everything(), messages);
+    assertSameItems(
+      messages.map((message) => message.Body),
+      numbered(5),
+    );
+  });
 });

@@ -59,7 +59,7 @@ describe("requests", { concurrency: 2 }, () => {
   });
 
   serverTest("may nest 32 deep and no deeper", async (server) => {
-    const nested = (depth) => `{"Future":${"[".repeat(depth - 1)}${"]".repeat(depth - 1)}}`;
+    const nested = (depth) => `{"Future":${"[".repeat(depth - 1)}0${"]".repeat(depth - 1)}}`;
     assert.equal((await listQueues(server, nested(32))).status, 200);
     for (const depth of [33, 1_000_000]) assert.equal((await listQueues(server, nested(depth))).status, 400);
     const deepForm = await queryCall(server.url, "GetQueueUrl", { [`QueueName${".a".repeat(200_000)}`]: "x" });

@@ -72,3 +72,17 @@ test(
     await eventually(() => queue.send(noise()));
   },
 );
+
+test("a disk that another program fills completely costs no message and no restart", { skip }, async (t) => {
+  const { server, ballast } = await startOnSmallDisk(t);
+  const queue = await createQueue(server);
+  await queue.sendAll(numbered(3000));
+  await assert.rejects(writeFile(ballast, Buffer.alloc(DISK_MIB * MIB)), { code: "ENOSPC" });
+  // Receives are writes too, so they may fail now, but only with an error that clients retry.
+  for (let n = 0; n < 200; n++) {
+    await queue.receive({ VisibilityTimeout: 0 }).catch((error) => assert.equal(error.reply?.status, 503, error));
+  }
+  await rm(ballast);
+  await eventually(() => queue.send("after"));
+  assertSameItems(new Set(await queue.listBodies()), [...numbered(3000), "after"]);
+});

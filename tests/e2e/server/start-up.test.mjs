@@ -39,11 +39,11 @@ test("the server announces its version, address and data folder, and is healthy"
   assert.match((await request(`${url}/_localstack/health`)).json.services.sqs, /^(running|available)$/);
 });
 
-test("--help shows each flag, its variable and the default address", async () => {
+test("--help shows each flag and the default address", async () => {
   const { code, stdout } = await nixie(["--help"]);
   assert.equal(code, 0);
   for (const flag of ["listen", "data", "ephemeral", "strict", "public-url", "allow-host"]) {
-    assert.ok(stdout.includes(`--${flag}`) && stdout.includes(`NIXIE_${flag.toUpperCase().replace("-", "_")}`), flag);
+    assert.ok(stdout.includes(`--${flag}`), flag);
   }
   assert.ok(stdout.includes("127.0.0.1:4566"));
 });

@@ -46,7 +46,8 @@ sqsTest("random messages cross from one protocol to the other unchanged", async 
     range(random.between(1, 12))
       .map(() => random.pick([...alphabet]))
       .join("");
-  const prose = () => word("ab \t\r\n<>&\"'\\%+=;é€😀");
+  // The SDK's XML parser drops text that is only white space.
+  const prose = () => [0, 1].map(() => word("ab \t\r\n<>&\"'\\%+=;é€😀")).join("-");
   const value = () =>
     random.pick([
       text(prose()),
