@@ -7,6 +7,15 @@
 namespace nixie::dlq {
 namespace {
 
+// Lists the commands before the many flags of the form that has none.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return Formatter::make_usage(app, std::move(name)) + Formatter::make_subcommands(app, CLI::AppFormatMode::Normal);
+  }
+  std::string make_subcommands(const CLI::App* /*app*/, CLI::AppFormatMode /*mode*/) const override { return ""; }
+};
+
 // Every command has every flag, so that one which does not apply can be refused in plain words.
 void declare(CLI::App& app, const CommandInfo& info) {
   app.footer(fmt::format("Examples:\n{}", info.examples));
@@ -53,6 +62,7 @@ Fallible<> collect(const CLI::App& app, Arguments& arguments) {
 
 Fallible<std::optional<Arguments>> parse_command_line(int argc, const char* const* argv) {
   CLI::App app(std::string(info_of(Command::bare).summary), "dlq");
+  app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->column_width(44);
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", "dlq " NIXIE_VERSION);

@@ -127,7 +127,6 @@ std::string Session::source_filter() const {
 }
 
 std::vector<redrive::Stage> Session::stages(Summary& summary) {
-  const redrive::Target* const known = target ? &*target : nullptr;
   const bool echoes = options_.bare && options_.sends() && !options_.dry_run;
   const bool prints = echoes || options_.command == Command::show ||
                       (options_.command == Command::drain && options_.out.empty() && !options_.dry_run);
@@ -135,7 +134,7 @@ std::vector<redrive::Stage> Session::stages(Summary& summary) {
     return print(redrive::record_of(letter.message, skipped, options_.indent));
   };
 
-  std::vector<redrive::Stage> all{redrive::origin_stage(known, reader_ != nullptr)};
+  std::vector<redrive::Stage> all{redrive::origin_stage(summary.target, reader_ != nullptr)};
   if (options_.where) all.push_back(redrive::where_stage(options_.where));
   if (!options_.skip_text.empty()) {
     all.push_back(redrive::skip_stage(
@@ -152,7 +151,7 @@ std::vector<redrive::Stage> Session::stages(Summary& summary) {
         [this](const Letter& letter) { return schedule->judge(letter, service->connection.server_time()); });
   if (options_.edit) all.push_back(redrive::edit_stage(options_.edit));
   if (options_.edit && options_.dry_run) all.back() = previewing(all.back(), summary.previews);
-  if (options_.sends()) all.push_back(redrive::route_stage(known, to_, reader_ != nullptr));
+  if (options_.sends()) all.push_back(redrive::route_stage(summary.target, to_, reader_ != nullptr));
   if (schedule) all.emplace_back([this](Letter& letter) { return schedule->stamp(letter); });
   return all;
 }
@@ -178,7 +177,7 @@ Summary Session::run(Sink& sink, redrive::Journal* journal) {
     source = redrive::sqs_source(service->sqs, target->dlq, options_.lease, notify);
   }
 
-  Summary summary;
+  Summary summary{.target = target ? &*target : nullptr};
   redrive::Job job{.source = *source,
                    .stages = stages(summary),
                    .sink = sink,

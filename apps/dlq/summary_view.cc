@@ -55,21 +55,34 @@ std::string dry_run_text(const Options& options, const Summary& summary) {
   return text;
 }
 
-// A kept message of a FIFO group is in the way for as long as it is in the queue.
-void suggest_detour(const Options& options) {
-  const std::string flag = options.role == redrive::Target::Role::either ? ""
-                           : options.role == redrive::Target::Role::dlq  ? "--dlq "
-                                                                         : "--queue-url ";
-  const std::string target = flag + shell_word(options.target);
-  const std::string where = options.where ? options.arguments.get("where") : "...";
-  const std::string edit = options.edit ? " --edit " + shell_word(options.arguments.get("edit")) : "";
-  const std::string to = options.to.empty() ? "" : " --to " + shell_word(options.to);
+// Those of `names` that the user typed, as the end of a command.
+std::string typed_flags(const Arguments& arguments, std::initializer_list<const char*> names) {
+  std::string text;
+  for (const char* name : names) {
+    if (!arguments.has(name) || arguments.defaulted.contains(name)) continue;
+    text += fmt::format(" --{}{}", name, find_flag(name)->value.empty() ? "" : " " + shell_word(arguments.get(name)));
+  }
+  return text;
+}
+
+// A kept message is in the way for as long as it is in the queue, even if it is another source's.
+void suggest_detour(const Options& options, const redrive::Target& target) {
+  const Arguments& arguments = options.arguments;
+  // Each kind of target ends in a queue's name, and the rest of it holds for the DLQ too.
+  const std::string_view named = std::string_view(options.target).substr(0, options.target.find_last_not_of('/') + 1);
+  const std::string_view prefix = named.substr(0, named.find_last_of(":/") + 1);
+  std::string place = " --dlq " + shell_word(fmt::format("{}{}", prefix, target.dlq.arn.resource));
+  place += typed_flags(arguments, {"endpoint-url", "profile", "region", "config", "plain-sqs"});
   note("To reach them all, drain the DLQ to a file, work from the file, and restore the rest:");
-  note(fmt::format("  dlq drain {} --out saved.jsonl", target));
+  note(fmt::format("  dlq drain{}{} --out saved.jsonl", place, typed_flags(arguments, {"force"})));
   if (options.only_looks()) note(fmt::format("  dlq {} --from-file saved.jsonl", info_of(options.command).name));
-  note(fmt::format("  dlq redrive {} --from-file saved.jsonl --where {}{}{}", target, shell_word(where), edit, to));
-  note(fmt::format("  dlq restore {} --from-file saved.jsonl --where {}", target,
-                   shell_word(fmt::format("try ({}) catch false | not", where))));
+
+  std::string where = options.where ? arguments.get("where") : "true";
+  if (target.only) where = fmt::format(".source == \"{}\" and ({})", target.only->resource, where);
+  if (!options.sends() || !options.skip_text.empty()) where = "YOUR SELECTION";
+  place += typed_flags(arguments, {"rate", "max-rate"}) + " --from-file saved.jsonl --where ";
+  note(fmt::format("  dlq redrive{}{}{}", place, shell_word(where), typed_flags(arguments, {"edit", "to"})));
+  note(fmt::format("  dlq restore{}{}", place, shell_word(fmt::format("[({})?] | any | not", where))));
 }
 
 std::string_view name_of(Stop stop) {
@@ -96,7 +109,8 @@ void note_ending(const Options& options, const Summary& summary) {
   }
   const bool in_the_way =
       outcome.blocked > 0 || outcome.why_unreached.contains("FIFO") || outcome.why_unreached.contains("in flight");
-  if (in_the_way && outcome.failed == 0 && options.command != Command::replay) suggest_detour(options);
+  if (in_the_way && outcome.failed == 0 && options.from_file.empty() && options.command != Command::replay)
+    suggest_detour(options, *summary.target);
   if (outcome.stop == Stop::interrupted) note("interrupted; the rest are where they were", Style::yellow);
   if (outcome.stop == Stop::out_of_time) note("stopped at the time limit (--time)", Style::yellow);
   if (outcome.stop == Stop::bouncing)

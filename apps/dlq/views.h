@@ -22,6 +22,7 @@ struct Preview {
 
 struct Summary {
   redrive::Outcome outcome;
+  const redrive::Target* target = nullptr;  // null for a file alone
   std::vector<Preview> previews;
   std::string journal;   // its path; empty if none was written
   std::string saved_in;  // a drain's file

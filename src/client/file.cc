@@ -1,6 +1,6 @@
 #include "client/file.h"
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -159,6 +159,7 @@ Fallible<std::string> read_text_file(const std::string& path) {
     NIXIE_TRY(more = read_more(*file, text));
     if (text.size() > max_settings_bytes) return failure("{} is larger than 16 MiB", path);
   }
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

@@ -48,7 +48,7 @@ class File {
   std::string name_;
 };
 
-// A settings file of at most 16 MiB, as UTF-8 without a byte-order mark.
+// A settings file of at most 16 MiB, as UTF-8 without a byte-order mark, and with LF or CRLF line ends.
 [[nodiscard]] Fallible<std::string> read_text_file(const std::string& path);
 
 // A copy of `file` that can be read again from the start, as UTF-8 without a byte-order mark. UTF-16 needs its mark.

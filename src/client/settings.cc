@@ -33,7 +33,6 @@ Fallible<Sections> read_sections(const std::string& path) {
   if (!file_exists(path)) return {};
   auto text = read_text_file(path);
   NIXIE_TRY(text);
-  if (!text->contains('\n')) std::ranges::replace(*text, '\r', '\n');
   Sections sections;
   Section* section = nullptr;
   std::string parent;

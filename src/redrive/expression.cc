@@ -1,25 +1,30 @@
 #include "redrive/expression.h"
 
+#include <optional>
+
 #include "aws/error.h"
 #include "redrive/jq_document.h"
 
 namespace nixie::redrive {
 namespace {
 
-// Takes JqDocument::input() apart, and redefines each function that would see a stand-in's value and not its digits.
+// Redefines each function that would see a stand-in's value and not its digits. `input` gives JqDocument::stand_ins().
 // libjq compiles operators and string interpolation into calls of _plus, format and so on, so they follow.
 constexpr std::string_view prelude = R"jq(
-.[0] as $__digits | .[1] as $__literals |
+def __digits: input.digits;
+def __literals: input.literals;
+def input: error("there is no other input");
+def inputs: empty;
 def __big: type == "number" and length >= 9007199254740992;
 def __small: if __big then error("jq would round an integer of 2^53 or more here") else . end;
 def __tojson: tojson;
 def __format(f): format(f);
 def __join(s): join(s);
 def tojson:
-  if $__digits == null then __tojson
+  if __digits == null then __tojson
   elif type == "array" then "[" + (map(tojson) | __join(",")) + "]"
   elif type == "object" then "{" + ([to_entries[] | (.key | __tojson) + ":" + (.value | tojson)] | __join(",")) + "}"
-  elif __big and $__digits[length | __tojson] then (if . < 0 then "-" else "" end) + $__digits[length | __tojson]
+  elif __big and __digits[length | __tojson] then (if . < 0 then "-" else "" end) + __digits[length | __tojson]
   else __tojson end;
 def tostring: if type == "string" then . else tojson end;
 def __spelled: map(if __big then tojson else . end);
@@ -44,7 +49,7 @@ def _minus(a; b): __minus(a | __small; b | __small) | __small;
 def _multiply(a; b): __multiply(a | __small; b | __small) | __small;
 def _divide(a; b): __divide(a | __small; b | __small);
 def _mod(a; b): __mod(a | __small; b | __small);
-.[2] | )jq";
+)jq";
 
 std::string text_of(const JqValue& message) {
   return message.kind() == JV_KIND_STRING ? std::string(message.string()) : message.json();
@@ -55,6 +60,7 @@ std::string text_of(const JqValue& message) {
 struct Expression::State {
   std::unique_ptr<jq_state, decltype([](jq_state* owned) { jq_teardown(&owned); })> jq{jq_init()};
   ExpressionText text;
+  std::optional<JqDocument> document;
   std::string first_error;
 
   bool compile(const std::string& program) {
@@ -65,16 +71,17 @@ struct Expression::State {
       if (error.empty()) error = text.substr(0, text.find(" at <top-level>"));
     };
     jq_set_error_cb(jq.get(), on_error, this);
-    // libjq 1.6 leaves these two unset, and calls them for `input` and `debug`.
-    jq_set_input_cb(jq.get(), [](jq_state*, void*) { return jv_invalid(); }, nullptr);
+    const auto on_input = [](jq_state*, void* state) {
+      return static_cast<State*>(state)->document->stand_ins().copy();
+    };
+    jq_set_input_cb(jq.get(), on_input, this);
+    // libjq 1.6 leaves this unset, and calls it for `debug`.
     jq_set_debug_cb(jq.get(), [](void*, jv value) { jv_free(value); }, nullptr);
     return jq_compile(jq.get(), program.c_str()) != 0;
   }
 
-  Fallible<JqDocument> start(std::string_view document, const Needs& needs) const {
-    auto built = JqDocument::build(document, needs, text.literals);
-    if (built) jq_start(jq.get(), built->input(text.literals).release(), 0);
-    return built;
+  void start(std::string_view json, const Needs& needs) {
+    jq_start(jq.get(), document.emplace(json, needs, text.literals).value().copy(), 0);
   }
 
   // An invalid value after the last.
@@ -100,7 +107,7 @@ Fallible<std::shared_ptr<Expression>> Expression::compile(const std::string& tex
 }
 
 Fallible<bool> Expression::selects(std::string_view document) {
-  NIXIE_TRY(state_->start(document, state_->text.needs));
+  state_->start(document, state_->text.needs);
   while (true) {
     auto result = state_->next();
     NIXIE_TRY(result);
@@ -109,15 +116,14 @@ Fallible<bool> Expression::selects(std::string_view document) {
 }
 
 Fallible<std::string> Expression::rewrite(std::string_view document) {
-  auto original = state_->start(document, {.all = true});
-  NIXIE_TRY(original);
+  state_->start(document, {.all = true});
   auto result = state_->next();
   NIXIE_TRY(result);
   if (result->kind() == JV_KIND_INVALID) return failure("it gives no result");
   auto second = state_->next();
   NIXIE_TRY(second);
   if (second->kind() != JV_KIND_INVALID) return failure("it gives more than one result");
-  return original->write(*result);
+  return state_->document->write(*result);
 }
 
 }  // namespace nixie::redrive

@@ -9,7 +9,7 @@
 namespace nixie::redrive {
 
 // A jq expression that is exact for integers of any size: it can compare, copy and print them, and fails rather than
-// do arithmetic that would round. Documents are valid JSON. Not thread-safe.
+// do arithmetic that would round. Documents are document_of()'s. Not thread-safe.
 class Expression {
  public:
   [[nodiscard]] static Fallible<std::shared_ptr<Expression>> compile(const std::string& text);

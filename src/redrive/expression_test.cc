@@ -65,10 +65,8 @@ TEST(Expression, AnEditNeedsExactlyOneResult) {
     EXPECT_EQ(rewritten(edit, "{}"), "error") << edit;
 }
 
-TEST(Expression, DeepNestingFailsOnlyWhereItIsRead) {
-  const std::string document = R"({"a":1,"deep":)" + std::string(500, '[') + std::string(500, ']') + "}";
-  EXPECT_EQ(selection(".a == 1", document), "true");
-  EXPECT_EQ(selection(".deep", document), "error");
+TEST(Expression, AResultThatNestsTooDeepFails) {
+  EXPECT_EQ(rewritten("reduce range(500) as $i (.; [.])", "{}"), "error");
 }
 
 TEST(Expression, PlainPathsNeedOnlyTheirMembers) {

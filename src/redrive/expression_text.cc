@@ -71,7 +71,7 @@ class Scanner {
     std::string_view digits = rest_.substr(0, size);
     digits.remove_prefix(std::min(digits.find_first_not_of('0'), size));
     if (is_big_integer(digits)) {
-      text_.program += fmt::format("($__literals[{}])", text_.literals.size());
+      text_.program += fmt::format("(__literals[{}])", text_.literals.size());
       text_.literals.emplace_back(digits);
       rest_.remove_prefix(size);
     } else {

@@ -15,7 +15,7 @@ struct Needs {
 
 // What can be learned from the words of a jq expression, without parsing it.
 struct ExpressionText {
-  // With `$__literals[N]` for each integer that a double cannot hold.
+  // With `__literals[N]` for each integer that a double cannot hold.
   std::string program;
   std::vector<std::string> literals;
 

@@ -39,29 +39,25 @@ JqValue jq_string(std::string_view json) {
   return decoded.kind() == JV_KIND_STRING ? std::move(decoded) : jv_string_sized(json.data() + 1, size - 2);
 }
 
-Fallible<JqDocument> JqDocument::build(std::string_view text, const Needs& needs,
-                                       std::span<const std::string> literals) {
-  JqDocument document;
-  document.text_ = text;
-  for (const std::string& literal : literals) document.number_of(literal);
-  document.value_ = document.value_of(text, needs, 0);
-  if (document.too_deep_) return failure("the message is nested more than {} deep", max_depth);
-  if (document.separate_stand_ins()) document.value_ = document.value_of(text, needs, 0);
-  return document;
+JqDocument::JqDocument(std::string_view text, const Needs& needs, std::span<const std::string> literals)
+    : text_(text), literals_(literals) {
+  for (const std::string& literal : literals) number_of(literal);
+  value_ = value_of(text, needs);
+  if (separate_stand_ins()) value_ = value_of(text, needs);
 }
 
-JqValue JqDocument::value_of(std::string_view text, const Needs& needs, int depth) {
+JqValue JqDocument::value_of(std::string_view text, const Needs& needs) {
   if (text.front() == '"') return jq_string(text);
   if (text == "true" || text == "false") return jv_bool(static_cast<int>(text == "true"));
-  if (text == "null" || (too_deep_ |= depth > max_depth)) return jv_null();
+  if (text == "null") return jv_null();
   if (!is_container(text)) return number_of(text);
   JqValue container = text.front() == '{' ? jv_object() : jv_array();
   for (const JsonPart& part : json_parts(text)) {
     if (part.key.empty()) {
-      container = jv_array_append(container.release(), value_of(part.value, needs, depth + 1).release());
+      container = jv_array_append(container.release(), value_of(part.value, needs).release());
     } else if (const Needs* inner = needs_of(needs, part.key)) {
-      container = jv_object_set(container.release(), jq_string(part.key).release(),
-                                value_of(part.value, *inner, depth + 1).release());
+      container =
+          jv_object_set(container.release(), jq_string(part.key).release(), value_of(part.value, *inner).release());
     }
   }
   return container;
@@ -86,20 +82,19 @@ bool JqDocument::separate_stand_ins() {
   return moved;
 }
 
-JqValue JqDocument::input(std::span<const std::string> literals) const {
+const JqValue& JqDocument::stand_ins() {
+  if (table_.kind() != JV_KIND_INVALID) return table_;
   JqValue table = stand_ins_.empty() ? jv_null() : jv_object();
   for (const auto& [digits, value] : stand_ins_) {
     table = jv_object_set(table.release(), jv_dump_string(jv_number(value), 0),
                           jv_string_sized(digits.data(), static_cast<int>(digits.size())));
   }
-  JqValue values = literals.empty() ? jv_null() : jv_array();
-  for (const std::string& literal : literals) {
+  JqValue values = jv_array();
+  for (const std::string& literal : literals_) {
     values = jv_array_append(values.release(), jv_number(stand_ins_.at(literal)));
   }
-  JqValue input = jv_array_sized(3);
-  for (const jv part : {table.release(), values.release(), value_.copy()})
-    input = jv_array_append(input.release(), part);
-  return input;
+  table_ = jv_object_set(jv_object(), jv_string("digits"), table.release());
+  return table_ = jv_object_set(table_.release(), jv_string("literals"), values.release());
 }
 
 // Walks the edited value beside the original and its text.

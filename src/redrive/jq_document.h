@@ -48,12 +48,13 @@ class JqDocument {
  public:
   static constexpr int max_depth = 200;
 
-  // `text` is valid JSON, and must outlive the document. Only the parts in `needs` are built.
-  [[nodiscard]] static Fallible<JqDocument> build(std::string_view text, const Needs& needs,
-                                                  std::span<const std::string> literals);
+  // `text` is valid JSON within that depth. It and `literals` must outlive the document. Only `needs` is built.
+  JqDocument(std::string_view text, const Needs& needs, std::span<const std::string> literals);
 
-  // [the digits of each stand-in by its own text, the stand-ins of `literals`, the value]
-  [[nodiscard]] JqValue input(std::span<const std::string> literals) const;
+  [[nodiscard]] const JqValue& value() const { return value_; }
+
+  // {digits: those of each stand-in by its own text, or null if there is none; literals: their stand-ins}
+  [[nodiscard]] const JqValue& stand_ins();
 
   // `edited` as JSON. What it shares with the document keeps its text, white space included.
   [[nodiscard]] Fallible<std::string> write(const JqValue& edited) const;
@@ -67,14 +68,15 @@ class JqDocument {
     }
   };
 
-  JqValue value_of(std::string_view text, const Needs& needs, int depth);
+  JqValue value_of(std::string_view text, const Needs& needs);
   JqValue number_of(std::string_view text);
   bool separate_stand_ins();
 
   std::string_view text_;
+  std::span<const std::string> literals_;
   JqValue value_;
   std::map<std::string_view, double, ByMagnitude> stand_ins_;  // by digits, with no sign
-  bool too_deep_ = false;
+  JqValue table_;
 };
 
 // A JSON string, with its quotes.

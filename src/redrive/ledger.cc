@@ -24,6 +24,7 @@ Ledger::Ledger(Job& job) : job_(job), history_(job.journal != nullptr ? std::mov
 bool Ledger::settle_if_delivered(const Letter& letter) {
   if (!history_.delivered.contains(letter.key)) return false;
   claim_owed(letter);
+  ++outcome.seen;
   ++outcome.delivered;
   ++outcome.earlier;
   remove(letter, "");

@@ -60,7 +60,7 @@ class Pipeline {
       wait();
     }
     if (report_.fatal) ledger_.stop(Stop::error, report_.fatal->message);
-    if (!report_.exhausted || over_limit_) ledger_.stop(Stop::limit);
+    if (!report_.exhausted || cut_short_) ledger_.stop(Stop::limit);
     return ledger_.finish();
   }
 
@@ -123,14 +123,19 @@ class Pipeline {
   }
 
   void admit(Letter& letter) {
-    ++outcome_.seen;
     wake_ = now_;
     letter_bytes_ = std::max(static_cast<double>(letter.message.size()), letter_bytes_ * 0.99 + 1);
     selectivity_ *= 0.99;
     if (ledger_.settle_if_delivered(letter)) return;
     const bool owed = !stopping() && ledger_.claim_owed(letter);
-    Verdict verdict{stopping() || (limit_left() == 0 && !owed) ? Verdict::Kind::wait : Verdict::Kind::take};
-    if (verdict.kind == Verdict::Kind::wait && !stopping()) over_limit_ = true;
+    if (stopping() || (limit_left() == 0 && !owed)) {
+      // It was read ahead, and is no part of this run.
+      cut_short_ = true;
+      close_group(letter);
+      return job_.source.keep(letter);
+    }
+    ++outcome_.seen;
+    Verdict verdict;
     for (auto stage = job_.stages.begin(); stage != job_.stages.end() && verdict.kind == Verdict::Kind::take; ++stage) {
       verdict = (*stage)(letter);
     }
@@ -242,7 +247,7 @@ class Pipeline {
   std::size_t calls_ = 0;
   std::size_t out_ = 0;  // letters in those calls
   std::uint64_t spent_ = ledger_.spent_earlier();
-  bool over_limit_ = false;
+  bool cut_short_ = false;
   double letter_bytes_ = 1;  // of the largest of late
   double selectivity_ = 1;   // the share selected of late
 

@@ -28,7 +28,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::unexpected<Failure> not_found(client::Sqs& sqs, const client::CallError& error, const std::string& name,
                                    const std::string& region) {
-  if (error.kind != Kind::no_such_queue) return std::unexpected<Failure>(error);
+  // Nixie says so if the queue is in another region.
+  if (error.kind != Kind::no_such_queue || error.message.contains("exists in")) return std::unexpected<Failure>(error);
   std::vector<std::string> near = near_names(name, names_of(sqs.list_queues(region).value_or(std::vector<QueueArn>())));
   std::erase(near, name);
   const std::string hint =

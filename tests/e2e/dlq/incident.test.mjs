@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { jsonCall } from "../support/http.mjs";
 import { fifoIncident, FIX, fixed, isBad, sharedIncident } from "./incidents.mjs";
-import { balance, FAST, jsonLines, range, startScene } from "./scene.mjs";
+import { balance, byGroup, FAST, grouped, jsonLines, range, startScene } from "./scene.mjs";
 
 const content = ({ Body, MessageAttributes }) => JSON.stringify([Body, MessageAttributes]);
 const fixedContent = (one) => content({ ...one, Body: fixed(one.Body) });
@@ -25,6 +25,13 @@ async function assertFifoFixed(scene, before) {
     assert.deepEqual(bodiesOf(left, group), bodiesOf(before, group).filter((body) => !isBad(body)));
   }
   return left;
+}
+
+async function runSuggestions(scene, stderr, env) {
+  const commands = stderr.match(/^ {2}dlq (drain|redrive|restore) .*$/gm);
+  assert.equal(commands.length, 3);
+  const script = `set -e; dlq() { "$DLQ" "$@"; }\n${commands.join("\n")}`;
+  await scene.dlq(["-c", script], { program: "sh", env: { DLQ: scene.program, ...env } });
 }
 
 for (const mode of [["--plain-sqs"], []]) {
@@ -58,12 +65,18 @@ test("plain SQS reaches part of a FIFO DLQ, says so, and its suggested commands 
   const { stderr } = await scene.dlq(["redrive", "orders-dlq.fifo", ...FIX, ...FAST], { code: 3 });
   assert.match(stderr, /reached \d+ of about 500; \d+ could not be reached: .*FIFO/);
   assert.equal((await scene.depth("orders-dlq.fifo")).hidden, 0);
-  const commands = stderr.match(/^ {2}dlq (drain|redrive|restore) .*$/gm);
-  assert.equal(commands.length, 3);
-  scene.write("dlq.yaml", "rate: 100000\n");
-  const script = `set -e; dlq() { "$DLQ" "$@"; }\n${commands.join("\n")}`;
-  await scene.dlq(["-c", script], { program: "sh", env: { DLQ: scene.program } });
+  await runSuggestions(scene, stderr);
   await assertFifoFixed(scene, before);
+});
+
+test("the suggested commands get one source out of a shared FIFO DLQ, on the same endpoint", async (t) => {
+  const scene = await startScene(t);
+  await scene.queues("shared.fifo", "orders.fifo", "billing.fifo");
+  for (const queue of ["billing.fifo", "orders.fifo"]) await scene.kill(queue, grouped(12, 1));
+  const { stderr } = await scene.dlq(["redrive", "orders.fifo", "--endpoint-url", scene.proxy.url, ...FAST], { code: 3 });
+  await runSuggestions(scene, stderr, { AWS_ENDPOINT_URL: scene.server.url });
+  for (const queue of ["orders.fifo", "shared.fifo"]) assert.deepEqual(byGroup(await scene.peek(queue)), { g0: range(12) });
+  assert.equal(scene.proxy.entries("SendMessageBatch").length, 24);
 });
 
 test("a drained FIFO DLQ is explained from its file", async (t) => {
