@@ -114,7 +114,7 @@ void Node::serve() {
 
 void Node::drain() {
   for (const auto& shard : shards_) shard->stop_polling();
-  server_->drain(std::chrono::seconds(10));
+  server_->drain(std::chrono::seconds(6));
 }
 
 }  // namespace nixie

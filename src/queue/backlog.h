@@ -83,8 +83,10 @@ class Backlog {
   // Writes what has changed into the open batch.
   void flush();
 
-  // Closes segments that were only visited; or, from the newest, any that it can until all windows fit `bytes`.
-  void trim();
+  // Closes segments that were only visited, but for the latest few: more of them while a call is between its reads.
+  void trim(bool between_reads);
+
+  // From the newest, closes any segments that it can until all windows fit `bytes`.
   void shrink(std::size_t bytes);
 
   void restore_cursor(const Record& record);

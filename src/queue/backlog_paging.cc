@@ -137,8 +137,10 @@ void Backlog::close(Segment& segment) {
   segment.closed_in_batch = commons_.batch;
 }
 
-void Backlog::trim() {
-  for (auto turns = visited_.size(); turns > 0 && visited_.size() > commons_.limits.visited_segments; --turns) {
+void Backlog::trim(bool between_reads) {
+  // No call needs this many at once, so one that waits for a read always gets further.
+  const std::size_t kept = commons_.limits.visited_segments + (between_reads ? 16 : 0);
+  for (auto turns = visited_.size(); turns > 0 && visited_.size() > kept; --turns) {
     const auto found = segments_.find(visited_.front());
     visited_.pop_front();
     if (found == segments_.end() || found->second.wanted) continue;

@@ -157,18 +157,23 @@ void Catalog::settle(const LaneKey& lane, Receipt receipt, Timestamp now) {
   });
 }
 
-void Catalog::relieve_memory(const std::function<bool(QueueId)>& spare) {
+std::vector<QueueId> Catalog::relieve_memory(const std::function<bool(QueueId)>& spare) {
   const std::size_t budget = commons_.limits.window_bytes;
-  if (commons_.window_bytes <= budget) return;
-  std::vector<Backlog*> backlogs;
+  std::vector<QueueId> shrunk;
+  if (commons_.window_bytes <= budget) return shrunk;
+  std::vector<Queue*> queues;
   for (auto& [arn, queue] : by_arn_) {
-    if (queue->backlog.window().size() > 0 && !spare(queue->id)) backlogs.push_back(&queue->backlog);
+    if (queue->backlog.window().size() > 0 && !spare(queue->id)) queues.push_back(queue.get());
   }
-  std::ranges::stable_sort(backlogs, std::greater(), [](Backlog* backlog) { return backlog->window().size(); });
+  std::ranges::stable_sort(queues, std::greater(), [](Queue* queue) { return queue->backlog.window().size(); });
   // Going well under the budget makes this rare.
   const std::size_t goal = budget - budget / 8;
-  for (auto next = backlogs.begin(); next != backlogs.end() && commons_.window_bytes > goal; ++next)
-    (*next)->shrink(goal);
+  for (auto next = queues.begin(); next != queues.end() && commons_.window_bytes > goal; ++next) {
+    const std::size_t before = commons_.window_bytes;
+    (*next)->backlog.shrink(goal);
+    if (commons_.window_bytes < before) shrunk.push_back((*next)->id);
+  }
+  return shrunk;
 }
 
 std::vector<QueueId> Catalog::take_used() {

@@ -49,7 +49,8 @@ class Catalog {
   void settle(const LaneKey& lane, Receipt receipt, Timestamp now);
 
   // Closes segments until the windows fit their budget, largest window first, sparing the queues that `spare` names.
-  void relieve_memory(const std::function<bool(QueueId)>& spare);
+  // Returns the queues that gave memory back.
+  std::vector<QueueId> relieve_memory(const std::function<bool(QueueId)>& spare);
 
   // The queues that were looked up since the last call.
   [[nodiscard]] std::vector<QueueId> take_used();

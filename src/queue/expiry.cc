@@ -55,6 +55,8 @@ Outcome<> expire(Queue& queue, Turn& turn) {
   const auto open = backlog.open_by_age().due(cutoff);
   const auto closed = backlog.closed().by_age().due(cutoff);
   if (open && (!closed || *open < *closed)) return dead_letter_expired(queue, *open, cutoff, turn);
+  // It may hold expired messages that cannot leave yet, and would be due again the moment it closed.
+  if (queue.config.policies.dead_letter_on_expiry) backlog.want(*closed);
   return backlog.need(*closed);
 }
 

@@ -75,7 +75,7 @@ void TestCatalog::store_open_batch() {
 
 void TestCatalog::commit() {
   for (const QueueId id : catalog_->take_used()) {
-    if (Queue* queue = catalog_->find(id)) queue->backlog.trim();
+    if (Queue* queue = catalog_->find(id)) queue->backlog.trim(false);
   }
   catalog_->relieve_memory([](QueueId) { return false; });
   store_open_batch();

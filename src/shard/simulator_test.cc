@@ -91,7 +91,7 @@ class Simulation {
 
   void quiesce() {
     for (int second = 0; second < 400; ++second) {
-      for (int steps = 0; world_.step(); ++steps) ASSERT_LT(steps, 1'000'000) << "the shards never come to rest";
+      world_.come_to_rest();
       world_.pass(1s);
     }
   }
@@ -219,8 +219,7 @@ class Simulation {
 
   // Time stands still, so nothing moves between the two queues' listings.
   void count_copies(const QueueName& name, std::map<std::string, int>& copies) {
-    while (world_.step()) {
-    }
+    world_.come_to_rest();
     bool listed = false;
     std::optional<BrowseCursor> cursor;
     const auto work = [&](Queue& queue, Turn& turn) -> Step {
@@ -235,8 +234,7 @@ class Simulation {
     do {
       listed = false;
       on_queue(name, work, [&] { listed = true; });
-      while (world_.step()) {
-      }
+      world_.come_to_rest();
     } while (listed && cursor);
     EXPECT_TRUE(listed);
   }
@@ -272,10 +270,11 @@ TEST(Simulator, NoAcknowledgedMessageIsLostDuplicatedOrReordered) {
   std::size_t failed_commits = 0;
   std::size_t dead_letters = 0;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
     Simulation simulation(seed);
     simulation.run(800);
-    simulation.audit();
-    ASSERT_FALSE(HasFailure()) << "seed " << seed;
+    ASSERT_NO_THROW(simulation.audit());
+    ASSERT_FALSE(HasFailure());
     failed_commits += simulation.failed_commits();
     dead_letters += simulation.dead_letters_seen;
   }

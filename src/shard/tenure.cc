@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 
 constexpr Duration reship_after = 100ms;
 
+// Otherwise a long poll would read back at once what its queue has just given up, and so on for as long as it waits.
+constexpr Duration rest_after_shrinking = 200ms;
+
 // The timer does not see the clock being set forward, or the machine sleeping.
 constexpr Duration longest_sleep = 1s;
 
@@ -52,7 +55,7 @@ void Tenure::turn() {
     stalled_lanes_.set(*lane, never);
     catalog_->commons().outbox.reopen(*lane);
   }
-  for (Agenda<queue::QueueId>* agenda : {&due_, &unreadable_}) {
+  for (Agenda<queue::QueueId>* agenda : {&due_, &resting_}) {
     while (const auto id = agenda->due(now)) {
       agenda->set(*id, never);
       catalog_->mark_used(*id);
@@ -63,7 +66,7 @@ void Tenure::turn() {
   release_held();
   if (catalog_->any_used()) request_turn();
   for (JobPointer& job : polls_.take_ended(now)) reply(std::move(job));
-  relieve_memory();
+  relieve_memory(std::nullopt);
   commit();
   set_timer();
 }
@@ -71,19 +74,23 @@ void Tenure::turn() {
 // For a queue that has been used or deleted, or whose time has come.
 void Tenure::tend(queue::QueueId id) {
   const auto next_upkeep = [&](queue::Queue& queue) {
-    return in_upkeep_.contains(id) || unreadable_.contains(id) ? never : queue::next_upkeep(queue, time_.now());
+    return in_upkeep_.contains(id) ? never : queue::next_upkeep(queue, time_.now());
   };
   queue::Queue* queue = catalog_->find(id);
+  if (queue != nullptr) queue->backlog.trim(read_lines_.contains(id));
+  if (queue != nullptr && resting_.contains(id)) return;
   if (queue != nullptr && next_upkeep(*queue) <= time_.now()) start_upkeep(id);
   wake_polls(id);
   if (queue == nullptr) return due_.set(id, never);
-  queue->backlog.trim();
   due_.no_later_than(id, next_upkeep(*queue));
   if (polls_.waiting_on(id)) due_.no_later_than(id, next_wake(*queue, time_.now()));
 }
 
-void Tenure::relieve_memory() {
-  catalog_->relieve_memory([this](queue::QueueId id) { return read_lines_.contains(id); });
+void Tenure::relieve_memory(std::optional<queue::QueueId> between_reads) {
+  const auto is_reading = [&](queue::QueueId id) { return id != between_reads && read_lines_.contains(id); };
+  for (const queue::QueueId id : catalog_->relieve_memory(is_reading)) {
+    resting_.no_later_than(id, time_.now() + rest_after_shrinking);
+  }
 }
 
 void Tenure::commit() {
@@ -127,7 +134,7 @@ void Tenure::ship() {
 }
 
 void Tenure::set_timer() {
-  Timestamp next = std::min({due_.next(), unreadable_.next(), stalled_lanes_.next(), polls_.next_end()});
+  Timestamp next = std::min({due_.next(), resting_.next(), stalled_lanes_.next(), polls_.next_end()});
   for (const JobPointer& job : held_) next = std::min(next, job->hold_deadline);
   if (next == never) return;
   const Timestamp now = time_.now();

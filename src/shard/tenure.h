@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -50,7 +51,7 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
   void committed(const Fallible<>& result);
   void ship();
   void set_timer();
-  void relieve_memory();
+  void relieve_memory(std::optional<queue::QueueId> between_reads);
   void end(const Failure& failure);
 
   [[nodiscard]] queue::Outcome<Next> run(Job& job);
@@ -77,7 +78,7 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
 
   Agenda<queue::QueueId> due_;          // upkeep, and messages waking for a long poll
   std::set<queue::QueueId> in_upkeep_;  // which is waiting for a read
-  Agenda<queue::QueueId> unreadable_;   // get no upkeep for a while
+  Agenda<queue::QueueId> resting_;      // get no upkeep and wake no polls for a while
   Agenda<queue::LaneKey> stalled_lanes_;
 
   Timestamp timer_set_for_ = never;

@@ -147,7 +147,7 @@ void Tenure::supplied(const Need& need, const Fallible<Supply>& supply) {
   if (queue != nullptr) handed = supply ? hand_over(*supply, need, *queue) : std::unexpected(supply.error());
   if (!handed) {
     environment_.report(fmt::format("cannot read messages of {}: {}", queue->name.arn(), handed.error().message));
-    unreadable_.set(need.queue, time_.now() + rest_after_failed_read);
+    resting_.set(need.queue, time_.now() + rest_after_failed_read);
     line.front()->done(
         aws::error(aws::Code::internal_failure, "The server could not read stored messages. Its log says why."));
     line.pop_front();
@@ -164,7 +164,7 @@ void Tenure::supplied(const Need& need, const Fallible<Supply>& supply) {
     line.pop_front();
     route(std::move(job), std::move(outcome));
     // Between two jobs is the one moment at which a queue that never stops reading can give memory back.
-    catalog_->relieve_memory([&](queue::QueueId id) { return id != need.queue && read_lines_.contains(id); });
+    relieve_memory(need.queue);
   }
   read_lines_.erase(need.queue);
 }

@@ -140,6 +140,12 @@ bool TestWorld::step() {
   return true;
 }
 
+void TestWorld::come_to_rest() {
+  for (int steps = 0; step(); ++steps) {
+    if (steps > 1'000'000) throw std::logic_error("the shards never come to rest");
+  }
+}
+
 void TestWorld::pass(Duration span) {
   now_ += span;
 }

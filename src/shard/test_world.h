@@ -29,6 +29,7 @@ class TestWorld {
 
   // Runs one action that is ready. False if there is none.
   bool step();
+  void come_to_rest();  // throws if there is no end to the actions
   void pass(Duration span);
 
   // Drops every shard with all its work in progress, and starts it again on the same store.

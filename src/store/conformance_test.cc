@@ -192,6 +192,15 @@ TEST(RocksDbStore, RefusesToOpenALogThatIsDamagedInTheMiddle) {
   EXPECT_TRUE(opened.error().message.contains("Corruption")) << opened.error().message;
 }
 
+TEST(RocksDbStore, RefusesToOpenWithoutItsLog) {
+  RocksDbSubject subject;
+  subject.close();
+  for (const auto& entry : std::filesystem::directory_iterator(subject.disk.path() + "/rocksdb")) {
+    if (entry.path().extension() == ".log") std::filesystem::remove(entry.path());
+  }
+  EXPECT_FALSE(subject.open());
+}
+
 TEST(RocksDbStore, DoesNotStartAfreshWhenItsFilesHaveGone) {
   RocksDbSubject subject;
   subject.close();

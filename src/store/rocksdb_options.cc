@@ -40,6 +40,7 @@ RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   // drop all that follows it.
   database.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   database.max_total_wal_size = buffer_bytes * 4;  // bounds the time of a restart
+  database.track_and_verify_wals_in_manifest = true;
   database.allow_fallocate = false;
   database.allow_concurrent_memtable_write = false;
   database.avoid_unnecessary_blocking_io = true;

@@ -125,6 +125,11 @@ class RocksDbStore final : public Store {
 
  private:
   Fallible<> open() {
+    // RocksDB would open without its write-ahead log, and so without the latest messages.
+    if (!folder_->is_new() && !folder_->has_file("rocksdb", ".log")) {
+      return failure("the data in {} is damaged: rocksdb/*.log is missing. Those files hold messages; put them back.",
+                     folder_->path());
+    }
     RocksDbOptions options = rocksdb_options(reserve_bytes_);
     if (env_ != nullptr) options.database.env = env_;
     // Once a folder is in use, a missing database is damage and not a fresh start.
