@@ -205,3 +205,26 @@ serverTest("replay: a FIFO message waits behind an earlier one of its group that
   await server.advance(HOUR);
   await source.reachesDepth({ visible: 2 });
 });
+
+serverTest("retry: a message does not wait after its last delivery", async (server) => {
+  const { source, dlq } = await createPair(server);
+  await source.tag({ "nixie:retry": "base=3d cap=3d" });
+  await source.send("a");
+  await source.fail(await source.receiveOne());
+  await source.assertNothingToReceive();
+  await dlq.assertDepth({ visible: 1 });
+});
+
+serverTest("replay: a redrive by a person starts the attempts again", async (server) => {
+  const { source, dlq } = await createPair(server, { dead: ["a"] });
+  await dlq.tag({ "nixie:replay": "base=1h cap=1h attempts=1" });
+  for (let round = 0; round < 2; round++) {
+    await server.advance(HOUR);
+    await source.reachesDepth({ visible: 1 });
+    await source.exhaust();
+    await server.advance(HOUR);
+    const [{ Ref }] = await dlq.list();
+    await dlq.action("RedriveMessages", { Entries: [{ Ref }] });
+    await source.exhaust();
+  }
+});

@@ -158,11 +158,13 @@ describe("move tasks", { concurrency: 6 }, () => {
   serverTest("a message that was sent directly needs a destination, and stays without one", async (server) => {
     const { source, dlq } = await createPair(server);
     await dlq.send("direct");
+    await source.send("dead");
+    await source.exhaust();
     await dlq.startMove();
     assert.equal((await dlq.moveReaches("FAILED")).FailureReason, "CouldNotDetermineMessageSource");
     await dlq.assertDepth({ visible: 1 });
     await move(dlq, { DestinationArn: source.arn });
-    assert.deepEqual(await source.receiveBodies(), ["direct"]);
+    assert.deepEqual(await source.receiveBodies(), ["dead", "direct"]);
   });
 
   serverTest("in-flight messages are skipped and later arrivals are left", async (server) => {

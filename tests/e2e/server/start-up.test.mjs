@@ -20,9 +20,9 @@ async function launch(t, args, env) {
   return { version, url, data, sqs: sqsClient(url) };
 }
 
-async function assertRefusal(args, cause, env) {
+async function assertRefusal(args, cause, { env, status = 1 } = {}) {
   const { code, stdout, stderr } = await nixie(args, env);
-  assert.ok(code > 0, `nixie ${args.join(" ")} ended with ${code}`);
+  assert.equal(code, status, `nixie ${args.join(" ")}: ${stderr}`);
   assert.match(stderr, cause);
   assert.doesNotMatch(stdout, /listening/);
 }
@@ -80,13 +80,14 @@ test("a flag wins over its variable, and a variable can say false", async (t) =>
 });
 
 test("bad flags and variables are refused by name", async () => {
-  await assertRefusal([...ANY_PORT, "--colour"], /--colour/);
+  const mistake = (args, cause, env) => assertRefusal(args, cause, { env, status: 2 });
+  await mistake([...ANY_PORT, "--colour"], /--colour/);
   for (const address of ["127.0.0.1", "127.0.0.1:65536", "127.0.0.1:port"])
-    await assertRefusal(["--listen", address], /listen/);
+    await mistake(["--listen", address], /listen/);
   for (const url of ["queues.invalid", "ftp://queues.invalid"])
-    await assertRefusal([...ANY_PORT, "--public-url", url], /public-url/);
-  await assertRefusal([...ANY_PORT, "--ephemeral", "--data", scratchFolder()], /ephemeral/);
-  await assertRefusal(ANY_PORT, /ephemeral/i, { NIXIE_EPHEMERAL: "perhaps" });
+    await mistake([...ANY_PORT, "--public-url", url], /public-url/);
+  await mistake([...ANY_PORT, "--ephemeral", "--data", scratchFolder()], /ephemeral/);
+  await mistake(ANY_PORT, /ephemeral/i, { NIXIE_EPHEMERAL: "perhaps" });
 });
 
 test("a second server on a folder is refused, and the first goes on", async (t) => {

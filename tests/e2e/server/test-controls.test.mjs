@@ -1,8 +1,9 @@
 // /_nixie/reset and /_nixie/clock.
 import assert from "node:assert/strict";
 import { sqsClient } from "../support/clients.mjs";
+import { parkPoll } from "../support/connection.mjs";
 import { request } from "../support/http.mjs";
-import { createPair, createQueue, numbered } from "../support/queue.mjs";
+import { DAY, createPair, createQueue, numbered } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
 
 const control = (server, name, body, method = "POST") => request(`${server.url}/_nixie/${name}`, { method, body });
@@ -47,4 +48,19 @@ serverTest("a durable server has neither, and says why", { durable: true }, asyn
     assert.match(reply.text, /--ephemeral/);
   }
   await queue.assertDepth({ delayed: 1 });
+});
+
+serverTest("the clock ends long polls, replies after what fell due, and is put back by a reset", async (server) => {
+  const { source, dlq } = await createPair(server, { dead: numbered(500) });
+  const poll = await parkPoll(source);
+  await server.advance(21);
+  assert.deepEqual(await poll.messages(), []);
+
+  await dlq.tag({ "nixie:replay": "base=1d cap=1d attempts=1" });
+  await server.advance(DAY);
+  await source.assertDepth({ visible: 500 });
+
+  await control(server, "reset");
+  const { CreatedTimestamp } = await (await createQueue(server)).attributes();
+  assert.ok(Math.abs(CreatedTimestamp - Date.now() / 1000) < 60);
 });

@@ -66,3 +66,8 @@ serverTest(
     }
   },
 );
+
+serverTest("a proxy that sends X-Forwarded-Proto gets https URLs", async (server) => {
+  const headers = { host: "localhost:8443", "x-forwarded-proto": "https" };
+  assert.equal(await urlThrough(server, "CreateQueue", headers), `https://localhost:8443/${ACCOUNT}/jobs`);
+});

@@ -37,3 +37,11 @@ sqsTest("--strict allows one purge of a queue every 60 seconds", STRICT, async (
   await queue.call("purgeQueue");
   await queue.assertDepth({});
 });
+
+sqsTest("--strict refuses FifoQueue=false", STRICT, async (server) => {
+  await refused(
+    createQueue(server, "jobs", { FifoQueue: false }),
+    "InvalidAttributeName",
+    "Unknown Attribute FifoQueue.",
+  );
+});
