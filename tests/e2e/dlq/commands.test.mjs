@@ -19,8 +19,13 @@ test("ls lists each DLQ with its depth and sources, over several pages", async (
     "",
   ]);
   assert.match(stderr, /Not listed: .*subscriptions or functions/);
-  assert.deepEqual((await scene.json(["ls"])).map((one) => [one.arn, one.messages]), [[arnOf("orders-dlq"), 12]]);
-  scene.proxy.on("GetQueueAttributes", ({ input }) => (input.QueueUrl.endsWith("lonely") ? refusal(403, "AccessDenied") : undefined));
+  assert.deepEqual(
+    (await scene.json(["ls"])).map((one) => [one.arn, one.messages]),
+    [[arnOf("orders-dlq"), 12]],
+  );
+  scene.proxy.on("GetQueueAttributes", ({ input }) =>
+    input.QueueUrl.endsWith("lonely") ? refusal(403, "AccessDenied") : undefined,
+  );
   assert.match((await scene.dlq(["ls"], { code: 3 })).stderr, /sqs:GetQueueAttributes on \S+lonely/);
 });
 
@@ -33,8 +38,12 @@ for (const nixie of [false, true]) {
     await scene.queue("with.dot");
     const findings = async () => (await scene.json(["doctor"])).map((one) => `${one.queue} ${one.check}`).sort();
     assert.deepEqual(await findings(), [
-      "dangling dangling-target", "dangling max-receives", "orders max-receives", "orders retention",
-      "with.dot name", "with.dot no-dlq",
+      "dangling dangling-target",
+      "dangling max-receives",
+      "orders max-receives",
+      "orders retention",
+      "with.dot name",
+      "with.dot no-dlq",
     ]);
     await scene.server.sqs.setQueueAttributes({ QueueUrl: "orders-dlq", Attributes: { MessageRetentionPeriod: "60" } });
     const early = Date.now();
@@ -59,7 +68,10 @@ test("setup creates both queues and the policy, once", async (t) => {
   assert.deepEqual(scene.proxy.calls("CreateQueue"), []);
   assert.equal((await scene.json(["setup", "jobs.fifo"])).changes.length, 2);
   const { Attributes } = await scene.server.sqs.getQueueAttributes({ QueueUrl: "jobs.fifo", AttributeNames: ["All"] });
-  assert.deepEqual(JSON.parse(Attributes.RedrivePolicy), { deadLetterTargetArn: arnOf("jobs-dlq.fifo"), maxReceiveCount: 5 });
+  assert.deepEqual(JSON.parse(Attributes.RedrivePolicy), {
+    deadLetterTargetArn: arnOf("jobs-dlq.fifo"),
+    maxReceiveCount: 5,
+  });
   assert.deepEqual((await scene.json(["setup", "jobs.fifo"])).changes, []);
   await scene.dlq(["setup", "plain", "--dlq", "jobs-dlq.fifo"], { code: 1 });
 });
@@ -106,7 +118,9 @@ test("mistakes on the command line are refused before any message is touched", a
 
 test("a dry run shows counts and differences, and sends nothing", async (t) => {
   const scene = await startScene(t);
-  await scene.incident(range(9, (n) => ({ MessageBody: `{"n":${n},"mode":"bad"}`, MessageAttributes: { a: text("1") } })));
+  await scene.incident(
+    range(9, (n) => ({ MessageBody: `{"n":${n},"mode":"bad"}`, MessageAttributes: { a: text("1") } })),
+  );
   const command = ["redrive", "orders", "--where", ".body.n < 4", "--edit", '.body.mode = "good" | del(.attributes.a)'];
   const { stdout } = await scene.dlq([...command, "--dry-run"]);
   assert.match(stdout, /^Dry run: would redrive 4 of 9\n {2}4 to orders\n/);
@@ -120,8 +134,18 @@ test("an edit that fails keeps its message, and a 64-bit id selects only itself"
   const scene = await startScene(t);
   const bodies = [...range(3, (i) => `{"id": 900719925474099${2 + i}, "price": 1.50}`), "not JSON"];
   await scene.incident(bodies.map((MessageBody) => ({ MessageBody })));
-  await scene.dlq(["redrive", "orders", "--where", ".body.id == 9007199254740993", "--edit", '.body.ref = "r\\(.body.id)"']);
-  assert.deepEqual((await scene.peek("orders")).map((one) => one.Body), ['{"id": 9007199254740993, "price": 1.50,"ref":"r9007199254740993"}']);
+  await scene.dlq([
+    "redrive",
+    "orders",
+    "--where",
+    ".body.id == 9007199254740993",
+    "--edit",
+    '.body.ref = "r\\(.body.id)"',
+  ]);
+  assert.deepEqual(
+    (await scene.peek("orders")).map((one) => one.Body),
+    ['{"id": 9007199254740993, "price": 1.50,"ref":"r9007199254740993"}'],
+  );
   const { stderr } = await scene.dlq(["redrive", "orders", "--edit", ".body.id += 1", ...FAST], { code: 3 });
   assert.match(stderr, /failed 2 .*would round/);
   assert.deepEqual(await scene.depth("orders-dlq"), { visible: 3, hidden: 0 });
@@ -131,10 +155,20 @@ test("control characters in messages and errors do not reach the terminal", asyn
   const scene = await startScene(t);
   await scene.incident([]);
   const nasty = "\u009b2J\u202e\u007f";
-  const record = { MessageId: `${ESCAPE}]0;x`, Body: JSON.stringify({ [nasty]: ESCAPE }), MessageAttributes: { ErrorMessage: text(nasty) } };
+  const record = {
+    MessageId: `${ESCAPE}]0;x`,
+    Body: JSON.stringify({ [nasty]: ESCAPE }),
+    MessageAttributes: { ErrorMessage: text(nasty) },
+  };
   const input = JSON.stringify(record);
   const redrive = ["redrive", "orders", "--edit"];
-  for (const args of [["show"], ["why"], ["why", "--json"], [...redrive, ".body = 1", "--dry-run"], [...redrive, "error(.error)"]]) {
+  for (const args of [
+    ["show"],
+    ["why"],
+    ["why", "--json"],
+    [...redrive, ".body = 1", "--dry-run"],
+    [...redrive, "error(.error)"],
+  ]) {
     const { stdout, stderr } = await scene.start([...args, "-i", "-"], { input }).exited;
     assert.match(stdout + stderr, /2J/, args.join(" "));
     assert.doesNotMatch((stdout + stderr).replaceAll("\n", ""), /\p{Cc}|\u202e/u, args.join(" "));
@@ -146,7 +180,12 @@ test("a terminal gets a progress bar, and colour unless NO_COLOR is set", async 
   const scene = await startScene(t);
   await scene.incident(numbered(20));
   const onTerminal = async (args, env) =>
-    (await scene.dlq(["-qec", `"$DLQ" ${args}`, "/dev/null"], { program: "script", env: { DLQ: scene.program, TERM: "xterm", ...env } })).stdout;
+    (
+      await scene.dlq(["-qec", `"$DLQ" ${args}`, "/dev/null"], {
+        program: "script",
+        env: { DLQ: scene.program, TERM: "xterm", ...env },
+      })
+    ).stdout;
   assert.ok((await onTerminal("why orders")).includes(`${ESCAPE}[1m`));
   assert.ok(!(await onTerminal("why orders", { NO_COLOR: "1" })).includes(`${ESCAPE}[1m`));
   assert.match(await onTerminal("redrive orders"), /\[#+\.+\] \d+ of 20 +\d+\/s +\d+s left/);
@@ -158,7 +197,8 @@ test("help has examples, and bash completes commands and their own flags", async
   assert.match(stdout, /--out FILE[^]*Examples:\n {2}dlq drain/);
   assert.doesNotMatch(stdout, /--edit/);
   const script = 'source <("$0" completion bash); COMP_WORDS=(dlq "$@"); COMP_CWORD=$#; _dlq; echo "${COMPREPLY[@]}"';
-  const complete = async (...words) => (await scene.dlq(["-c", script, scene.program, ...words], { program: "bash" })).stdout;
+  const complete = async (...words) =>
+    (await scene.dlq(["-c", script, scene.program, ...words], { program: "bash" })).stdout;
   assert.equal(await complete("re"), "redrive restore replay\n");
   assert.equal(await complete("replay", "q", "--at"), "--attempts\n");
   assert.equal(await complete("show", "q", "--at"), "\n");
@@ -171,7 +211,14 @@ test("a found dlq.yaml may name a target and rates, and only a named one anythin
   assert.equal(jsonLines((await scene.dlq(["show"])).stdout).length, 3);
   await scene.dlq(["ls"]);
   const endpoint = `endpoint-url: ${scene.server.url}`;
-  for (const line of [endpoint, "redrive: true", "to: orders", "profile: p", `dlq: ${scene.server.url}/0/q`, "rat: 1"]) {
+  for (const line of [
+    endpoint,
+    "redrive: true",
+    "to: orders",
+    "profile: p",
+    `dlq: ${scene.server.url}/0/q`,
+    "rat: 1",
+  ]) {
     scene.write("dlq.yaml", `rate: 5\n${line}\n`);
     assert.match((await scene.dlq(["-q", "orders"], { code: 1 })).stderr, /dlq.yaml, line 2: /);
   }

@@ -7,7 +7,10 @@ import { DROP } from "./proxy.mjs";
 import { balance, byGroup, FAST, grouped, jsonLines, numbered, range, startScene } from "./scene.mjs";
 
 const LEASE = ["--lease", "2s"];
-const numbersIn = (dump) => jsonLines(dump).map((one) => JSON.parse(one.Body).n).sort((a, b) => a - b);
+const numbersIn = (dump) =>
+  jsonLines(dump)
+    .map((one) => JSON.parse(one.Body).n)
+    .sort((a, b) => a - b);
 
 /** Runs `dlq` and kills it during its `nth` call of the action: after the server has acted, if `landed`. */
 async function killDuring(scene, args, action, nth, landed) {
@@ -33,12 +36,20 @@ async function assertDuplicatesListed(scene, count, listed) {
   const arrived = await scene.numbers("orders");
   assert.deepEqual([...new Set(arrived)], range(count));
   const twice = arrived.filter((n, i) => n === arrived[i - 1]);
-  assert.deepEqual(twice.filter((n) => !listed.includes(n)), []);
+  assert.deepEqual(
+    twice.filter((n) => !listed.includes(n)),
+    [],
+  );
   return twice;
 }
 
 describe("on plain SQS", { concurrency: 4 }, () => {
-  for (const [action, landed] of [["SendMessageBatch", true], ["SendMessageBatch", false], ["DeleteMessageBatch", false], ["*", true]]) {
+  for (const [action, landed] of [
+    ["SendMessageBatch", true],
+    ["SendMessageBatch", false],
+    ["DeleteMessageBatch", false],
+    ["*", true],
+  ]) {
     test(`a redrive killed three times in ${action}, ${landed ? "after" : "before"} it lands, finishes`, async (t) => {
       const scene = await startScene(t);
       await scene.incident(numbered(600));
@@ -46,7 +57,11 @@ describe("on plain SQS", { concurrency: 4 }, () => {
       const command = ["redrive", "orders-dlq", "--rate", "200", ...LEASE];
       for (const nth of action === "*" ? [5, 14, 23] : [1, 3, 6]) await killDuring(scene, command, action, nth, landed);
       const summary = await scene.json([...command.slice(0, 2), ...FAST, ...LEASE]);
-      const twice = await assertDuplicatesListed(scene, 600, summary.in_doubt.map((id) => ids.indexOf(id)));
+      const twice = await assertDuplicatesListed(
+        scene,
+        600,
+        summary.in_doubt.map((id) => ids.indexOf(id)),
+      );
       if (action === "SendMessageBatch" && landed) assert.ok(twice.length > 0);
       assert.ok(summary.in_doubt.length < 300);
       assert.deepEqual(await scene.depth("orders-dlq"), { visible: 0, hidden: 0 });
@@ -82,7 +97,11 @@ describe("on plain SQS", { concurrency: 4 }, () => {
     await scene.dlq([...command, ...FAST, "--limit", "50"]);
     await killDuring(scene, [...command, "--rate", "200"], "SendMessageBatch", 5, true);
     const summary = await scene.json([...command, ...FAST]);
-    const twice = await assertDuplicatesListed(scene, 500, summary.in_doubt.map((key) => Number(key.slice(1)) - 1));
+    const twice = await assertDuplicatesListed(
+      scene,
+      500,
+      summary.in_doubt.map((key) => Number(key.slice(1)) - 1),
+    );
     assert.ok(twice.length > 0 && summary.in_doubt.length <= 100);
   });
 
@@ -96,7 +115,8 @@ describe("on plain SQS", { concurrency: 4 }, () => {
     await scene.dlq(command);
     assert.deepEqual(numbersIn(scene.read("saved.jsonl")), range(300));
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 0, hidden: 0 });
-    for (const time of ["once", "again"]) assert.match((await scene.dlq(command, { code: 2 })).stderr, /never overwrites/, time);
+    for (const time of ["once", "again"])
+      assert.match((await scene.dlq(command, { code: 2 })).stderr, /never overwrites/, time);
     assert.equal(numbersIn(scene.read("saved.jsonl")).length, 300);
   });
 
@@ -104,8 +124,13 @@ describe("on plain SQS", { concurrency: 4 }, () => {
     const scene = await startScene(t);
     await scene.incident(numbered(200));
     const command = ["drain", "orders-dlq", ...LEASE];
-    const copy = /keeping a copy in (.*)/.exec((await killDuring(scene, command, "DeleteMessageBatch", 4, true)).stderr)[1];
-    assert.deepEqual([...new Set([...numbersIn(scene.read(copy)), ...(await scene.numbers("orders-dlq"))])].sort((a, b) => a - b), range(200));
+    const copy = /keeping a copy in (.*)/.exec(
+      (await killDuring(scene, command, "DeleteMessageBatch", 4, true)).stderr,
+    )[1];
+    assert.deepEqual(
+      [...new Set([...numbersIn(scene.read(copy)), ...(await scene.numbers("orders-dlq"))])].sort((a, b) => a - b),
+      range(200),
+    );
     assert.deepEqual(numbersIn((await scene.dlq(command)).stdout), range(200));
     assert.deepEqual(numbersIn(scene.read(copy)), range(200));
     for (const file of [scene.journals, ...scene.journalFiles()]) assert.equal(statSync(file).mode & 0o077, 0, file);
@@ -138,7 +163,10 @@ describe("on plain SQS", { concurrency: 4 }, () => {
     const files = scene.journalFiles();
     for (const file of files) utimesSync(file, 1e9, 1e9);
     await scene.dlq(["redrive", "orders-dlq", "--where", "false", ...LEASE]);
-    assert.deepEqual(files.filter((file) => !existsSync(file)), [finished]);
+    assert.deepEqual(
+      files.filter((file) => !existsSync(file)),
+      [finished],
+    );
   });
 });
 

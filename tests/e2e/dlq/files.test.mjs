@@ -52,12 +52,17 @@ test("a bad record is reported with its line before anything is sent", async (t)
     [`{"Body": "x", "deep": ${"[".repeat(5000)}${"]".repeat(5000)}}`]: /nested/,
   };
   for (const [record, reason] of Object.entries(bad)) {
-    const { stderr } = await scene.dlq(["redrive", "orders", "-i", scene.write("f", `${compact}\n\n${record}\n`)], { code: 2 });
+    const { stderr } = await scene.dlq(["redrive", "orders", "-i", scene.write("f", `${compact}\n\n${record}\n`)], {
+      code: 2,
+    });
     assert.match(stderr, /f, line 4: /);
     assert.match(stderr, reason);
   }
   const input = JSON.stringify({ Messages: [{ Body: "x" }, { body: "y" }] }, null, 2);
-  assert.match((await scene.dlq(["restore", "orders-dlq", "-i", "-"], { input, code: 2 })).stderr, /standard input, line 6: /);
+  assert.match(
+    (await scene.dlq(["restore", "orders-dlq", "-i", "-"], { input, code: 2 })).stderr,
+    /standard input, line 6: /,
+  );
   assert.deepEqual(scene.proxy.calls("SendMessageBatch"), []);
 });
 
@@ -69,14 +74,23 @@ test("drain, edit with a text tool and redrive keep attributes, groups and the t
   };
   const MessageSystemAttributes = { AWSTraceHeader: text("Root=1-5759e988-bd862e3fe1be46a994272793") };
   await scene.queues("orders-dlq", "orders");
-  await scene.kill("orders", [{ MessageBody: "bad", MessageGroupId: "tenant", MessageAttributes, MessageSystemAttributes }]);
+  await scene.kill("orders", [
+    { MessageBody: "bad", MessageGroupId: "tenant", MessageAttributes, MessageSystemAttributes },
+  ]);
   const [before] = await scene.peek("orders-dlq");
   scene.write("f", (await scene.dlq(["drain", "orders", "--space", "2"])).stdout.replace('"bad"', '"good"'));
   await scene.dlq(["redrive", "orders-dlq", "--from-file", "f"]);
   await scene.dlq(["restore", "orders", "--from-file", "f"]);
   for (const queue of ["orders", "orders-dlq"]) {
-    const parts = ({ MessageAttributes, Attributes }) => [MessageAttributes, Attributes.MessageGroupId, Attributes.AWSTraceHeader];
-    assert.deepEqual((await scene.peek(queue)).map((one) => [one.Body, ...parts(one)]), [["good", ...parts(before)]]);
+    const parts = ({ MessageAttributes, Attributes }) => [
+      MessageAttributes,
+      Attributes.MessageGroupId,
+      Attributes.AWSTraceHeader,
+    ];
+    assert.deepEqual(
+      (await scene.peek(queue)).map((one) => [one.Body, ...parts(one)]),
+      [["good", ...parts(before)]],
+    );
   }
 });
 
@@ -84,7 +98,13 @@ test("the output of aws sqs receive-message is taken as it is", async (t) => {
   const scene = await startScene(t);
   await scene.incident(numbered(3));
   const queue = ["--queue-url", `${scene.server.url}/000000000000/orders-dlq`];
-  const { stdout } = await runAwsCli(scene.server.url, ["sqs", "receive-message", ...queue, "--max-number-of-messages", "10"]);
+  const { stdout } = await runAwsCli(scene.server.url, [
+    "sqs",
+    "receive-message",
+    ...queue,
+    "--max-number-of-messages",
+    "10",
+  ]);
   await scene.dlq(["redrive", "--from-file", "-", "--to", "orders", ...FAST], { input: stdout });
   assert.deepEqual(await scene.numbers("orders"), range(3));
 });
@@ -94,7 +114,10 @@ test("a file cannot send to a queue that does not use the named DLQ", async (t) 
   await scene.incident([]);
   await scene.queue("production");
   const input = JSON.stringify({ Body: "x", Attributes: { DeadLetterQueueSourceArn: arnOf("production") } });
-  assert.match((await scene.dlq(["redrive", "orders-dlq", "-i", "-"], { input, code: 3 })).stderr, /does not use orders-dlq/);
+  assert.match(
+    (await scene.dlq(["redrive", "orders-dlq", "-i", "-"], { input, code: 3 })).stderr,
+    /does not use orders-dlq/,
+  );
   assert.deepEqual(await scene.peek("production"), []);
 });
 
@@ -118,7 +141,10 @@ for (const nixie of [false, true]) {
     const home = await scene.peek("orders");
     assert.deepEqual(await scene.numbers("orders"), range(5));
     for (const { MessageId, Body } of sent) {
-      assert.equal(scene.read(`logs/new/m-${MessageId}.log`), `Redrive\n${home.find((one) => one.Body === Body).MessageId}`);
+      assert.equal(
+        scene.read(`logs/new/m-${MessageId}.log`),
+        `Redrive\n${home.find((one) => one.Body === Body).MessageId}`,
+      );
     }
 
     const drained = await scene.dlq(["--queue", "orders", "--drain"]);

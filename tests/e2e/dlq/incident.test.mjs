@@ -6,7 +6,8 @@ import { balance, byGroup, FAST, grouped, jsonLines, range, startScene } from ".
 
 const content = ({ Body, MessageAttributes }) => JSON.stringify([Body, MessageAttributes]);
 const fixedContent = (one) => content({ ...one, Body: fixed(one.Body) });
-const bodiesOf = (messages, group) => messages.filter((one) => one.Attributes.MessageGroupId === group).map((one) => one.Body);
+const bodiesOf = (messages, group) =>
+  messages.filter((one) => one.Attributes.MessageGroupId === group).map((one) => one.Body);
 
 async function assertThreeCauses(scene, args, total) {
   const { causes } = await scene.json(["why", ...args]);
@@ -22,7 +23,10 @@ async function assertFifoFixed(scene, before) {
   const [home, left] = [await scene.peek("orders.fifo"), await scene.peek("orders-dlq.fifo")];
   for (const group of range(5, (i) => `g${i}`)) {
     assert.deepEqual(bodiesOf(home, group), bodiesOf(before, group).filter(isBad).map(fixed));
-    assert.deepEqual(bodiesOf(left, group), bodiesOf(before, group).filter((body) => !isBad(body)));
+    assert.deepEqual(
+      bodiesOf(left, group),
+      bodiesOf(before, group).filter((body) => !isBad(body)),
+    );
   }
   return left;
 }
@@ -73,9 +77,12 @@ test("the suggested commands get one source out of a shared FIFO DLQ, on the sam
   const scene = await startScene(t);
   await scene.queues("shared.fifo", "orders.fifo", "billing.fifo");
   for (const queue of ["billing.fifo", "orders.fifo"]) await scene.kill(queue, grouped(12, 1));
-  const { stderr } = await scene.dlq(["redrive", "orders.fifo", "--endpoint-url", scene.proxy.url, ...FAST], { code: 3 });
+  const { stderr } = await scene.dlq(["redrive", "orders.fifo", "--endpoint-url", scene.proxy.url, ...FAST], {
+    code: 3,
+  });
   await runSuggestions(scene, stderr, { AWS_ENDPOINT_URL: scene.server.url });
-  for (const queue of ["orders.fifo", "shared.fifo"]) assert.deepEqual(byGroup(await scene.peek(queue)), { g0: range(12) });
+  for (const queue of ["orders.fifo", "shared.fifo"])
+    assert.deepEqual(byGroup(await scene.peek(queue)), { g0: range(12) });
   assert.equal(scene.proxy.entries("SendMessageBatch").length, 24);
 });
 
@@ -92,18 +99,30 @@ test("on Nixie a FIFO DLQ is explained and fixed completely, and kept messages a
   const before = await scene.peek("orders-dlq.fifo");
   await assertThreeCauses(scene, ["orders-dlq.fifo"], 500);
   await scene.dlq(["redrive", "orders-dlq.fifo", ...FIX, ...FAST]);
-  assert.deepEqual(await assertFifoFixed(scene, before), before.filter((one) => !isBad(one.Body)));
+  assert.deepEqual(
+    await assertFifoFixed(scene, before),
+    before.filter((one) => !isBad(one.Body)),
+  );
 });
 
 test("on Nixie, why leads with recorded errors, which a dump keeps", async (t) => {
   const scene = await startScene(t, { nixie: true });
   await scene.incident(range(60, (n) => ({ MessageBody: JSON.stringify({ n, mode: "bad" }) })));
-  await scene.send("orders", range(20, (n) => ({ MessageBody: JSON.stringify({ n }) })));
+  await scene.send(
+    "orders",
+    range(20, (n) => ({ MessageBody: JSON.stringify({ n }) })),
+  );
   for (const n of range(20)) {
     const { Messages } = await scene.server.sqs.receiveMessage({ QueueUrl: "orders" });
     const input = { QueueUrl: "orders", ReceiptHandle: Messages[0].ReceiptHandle, VisibilityTimeout: 0 };
-    const headers = { "x-nixie-failure": encodeURIComponent(`order ${1000 + n} timed out`), "x-nixie-dead-letter": "true" };
-    assert.equal((await jsonCall(scene.server.url, "AmazonSQS.ChangeMessageVisibility", input, { headers })).status, 200);
+    const headers = {
+      "x-nixie-failure": encodeURIComponent(`order ${1000 + n} timed out`),
+      "x-nixie-dead-letter": "true",
+    };
+    assert.equal(
+      (await jsonCall(scene.server.url, "AmazonSQS.ChangeMessageVisibility", input, { headers })).status,
+      200,
+    );
   }
   const { stdout } = await scene.dlq(["why", "orders-dlq"]);
   assert.match(stdout, /^1 +20 +25% +order .* timed out$/m);
@@ -112,5 +131,8 @@ test("on Nixie, why leads with recorded errors, which a dump keeps", async (t) =
   const dump = (await scene.dlq(["show", "orders-dlq", "--where", first.where])).stdout;
   assert.equal(jsonLines(dump).length, 20);
   const saved = await scene.json(["why", "--from-file", "-"], { input: dump });
-  assert.deepEqual(saved.causes.map((one) => one.label), [first.label]);
+  assert.deepEqual(
+    saved.causes.map((one) => one.label),
+    [first.label],
+  );
 });

@@ -13,7 +13,9 @@ export const refusal = (status, code) => ({ status, json: { __type: `com.amazona
 export async function failEntries(call, failure) {
   const verdicts = call.input.Entries.map((entry) => ({ entry, failed: failure(entry) }));
   const Entries = verdicts.filter((one) => !one.failed).map((one) => one.entry);
-  const Failed = verdicts.filter((one) => one.failed).map((one) => ({ Id: one.entry.Id, Message: "no", ...one.failed }));
+  const Failed = verdicts
+    .filter((one) => one.failed)
+    .map((one) => ({ Id: one.entry.Id, Message: "no", ...one.failed }));
   const { json } = Entries.length > 0 ? await call.forward({ ...call.input, Entries }) : ok({});
   return ok({ ...json, Failed: [...(json.Failed ?? []), ...Failed] });
 }
@@ -46,7 +48,9 @@ export async function startProxy(t, upstream, { nixie }) {
   }
 
   // A failure to reach the server looks the same from outside as it would without a proxy.
-  const server = http.createServer((request, response) => serve(request, response).catch(() => request.socket.destroy()));
+  const server = http.createServer((request, response) =>
+    serve(request, response).catch(() => request.socket.destroy()),
+  );
   server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => {

@@ -6,10 +6,13 @@ import { balance, byGroup, FAST, grouped, numbered, range, startScene, text } fr
 /** Runs a consumer that always fails, until `dlq replay` says that `count` messages have had all their attempts. */
 async function failUntilParked(scene, source, args, count) {
   const child = scene.start(["replay", source, ...args, ...FAST]);
-  await eventually(async () => {
-    await scene.failAll(source);
-    assert.match(child.stderr, new RegExp(`kept ${count} .*all its attempts`));
-  }, { timeoutMs: 60_000 });
+  await eventually(
+    async () => {
+      await scene.failAll(source);
+      assert.match(child.stderr, new RegExp(`kept ${count} .*all its attempts`));
+    },
+    { timeoutMs: 60_000 },
+  );
   const result = await child.signal("SIGTERM");
   assert.equal(result.code, 0, result.stderr);
   return result;
@@ -43,9 +46,25 @@ describe("replay", { concurrency: 5 }, () => {
 
   test("waits are spread over a span that doubles with each attempt, up to the cap", async (t) => {
     const scene = await startScene(t);
-    const tried = (count) => numbered(60).map((one) => ({ ...one, MessageAttributes: { "dlq-replays": { DataType: "Number", StringValue: `${count}` } } }));
+    const tried = (count) =>
+      numbered(60).map((one) => ({
+        ...one,
+        MessageAttributes: { "dlq-replays": { DataType: "Number", StringValue: `${count}` } },
+      }));
     await scene.incident([0, 2, 20].flatMap(tried));
-    await scene.dlq(["replay", "orders-dlq", "--base", "500ms", "--cap", "4s", "--attempts", "30", "--limit", "180", ...FAST]);
+    await scene.dlq([
+      "replay",
+      "orders-dlq",
+      "--base",
+      "500ms",
+      "--cap",
+      "4s",
+      "--attempts",
+      "30",
+      "--limit",
+      "180",
+      ...FAST,
+    ]);
     const start = scene.proxy.calls("ReceiveMessage")[0].at;
     const waits = { 1: [], 3: [], 21: [] };
     for (const { at, input } of scene.proxy.calls("SendMessageBatch")) {

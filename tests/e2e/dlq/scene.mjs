@@ -28,7 +28,9 @@ export function byGroup(messages) {
 
 /** The closing balance of a run, which must add up. */
 export function balance({ stderr }) {
-  const line = /^seen (\d+) = (?:redriven|restored) (\d+) \+ drained (\d+) \+ kept (\d+) \+ failed (\d+)$/m.exec(stderr);
+  const line = /^seen (\d+) = (?:redriven|restored) (\d+) \+ drained (\d+) \+ kept (\d+) \+ failed (\d+)$/m.exec(
+    stderr,
+  );
   assert.ok(line, stderr);
   const [seen, redriven, drained, kept, failed] = line.slice(1).map(Number);
   assert.equal(seen, redriven + drained + kept + failed, stderr);
@@ -100,7 +102,7 @@ class Scene {
 
   /** Fails every message of the queue once, which dead-letters it. Returns how many there were. */
   async failAll(queue) {
-    for (let count = 0; ; ) {
+    for (let count = 0; ;) {
       const request = { QueueUrl: queue, MaxNumberOfMessages: 10, VisibilityTimeout: 0 };
       const { Messages = [] } = await this.server.sqs.receiveMessage(request);
       count += Messages.length;

@@ -26,7 +26,12 @@ test("every request's signature is the one that the AWS SDK's signer makes", asy
   assert.ok(new Set(scene.proxy.calls().map((call) => call.action)).size >= 7);
   for (const { headers, body, path } of scene.proxy.calls()) {
     const names = ["content-type", "host", "x-amz-target"];
-    const request = { method: "POST", path, body, headers: Object.fromEntries(names.map((name) => [name, headers[name]])) };
+    const request = {
+      method: "POST",
+      path,
+      body,
+      headers: Object.fromEntries(names.map((name) => [name, headers[name]])),
+    };
     const signingDate = new Date(headers["x-amz-date"].replace(/(....)(..)(..T..)(..)/, "$1-$2-$3:$4:"));
     assert.equal(headers.authorization, (await signer.sign(request, { signingDate })).headers.authorization);
   }
@@ -36,16 +41,26 @@ test("settings come from flags, then variables, then the profile's files", async
   const scene = await startScene(t);
   mkdirSync(`${scene.home}/.aws`);
   scene.write(".aws/credentials", "[work]\r\naws_access_key_id = FILE\r\naws_secret_access_key = s\r\n");
-  scene.write(".aws/config", `[profile work]\nregion = eu-west-1\nservices = s\n[services s]\nsqs =\n  endpoint_url = ${scene.proxy.url}\n`);
+  scene.write(
+    ".aws/config",
+    `[profile work]\nregion = eu-west-1\nservices = s\n[services s]\nsqs =\n  endpoint_url = ${scene.proxy.url}\n`,
+  );
   const used = async (args, env) => {
     await scene.dlq(["ls", ...args], { env });
     return scopeOf(scene.proxy.calls().at(-1));
   };
   const files = { ...NO_KEYS, AWS_DEFAULT_REGION: undefined, AWS_PROFILE: "work" };
   assert.deepEqual(await used([], files), { key: "FILE", region: "eu-west-1" });
-  assert.deepEqual(await used([], { AWS_PROFILE: "work", AWS_REGION: "eu-north-1" }), { key: "test", region: "eu-north-1" });
+  assert.deepEqual(await used([], { AWS_PROFILE: "work", AWS_REGION: "eu-north-1" }), {
+    key: "test",
+    region: "eu-north-1",
+  });
   assert.deepEqual(await used(["--profile", "work", "--region", "sa-east-1"]), { key: "FILE", region: "sa-east-1" });
-  const perService = { AWS_ENDPOINT_URL: scene.server.url, AWS_ENDPOINT_URL_SQS: scene.proxy.url, AWS_REGION: "ca-west-1" };
+  const perService = {
+    AWS_ENDPOINT_URL: scene.server.url,
+    AWS_ENDPOINT_URL_SQS: scene.proxy.url,
+    AWS_REGION: "ca-west-1",
+  };
   assert.equal((await used([], perService)).region, "ca-west-1");
   assert.match((await scene.dlq(["ls", "--profile", "wrok"], { code: 2 })).stderr, /profile "wrok"/);
 });
@@ -58,7 +73,10 @@ test("other credentials come from the aws CLI, and are refreshed before they exp
 printf '{"Version":1,"AccessKeyId":"K%s","SecretAccessKey":"s","SessionToken":"t","Expiration":"%s"}' $end $(date -u -d @$end +%FT%T+00:00)`;
   mkdirSync(`${scene.home}/bin`);
   chmodSync(`${scene.home}/${scene.write("bin/aws", `#!/bin/sh\necho "$@" >> calls\n${provider}`)}`, 0o755);
-  scene.write("config", `[profile sso]\nsso_session = corp\n[profile process]\ncredential_process = ${scene.home}/bin/aws\n`);
+  scene.write(
+    "config",
+    `[profile sso]\nsso_session = corp\n[profile process]\ncredential_process = ${scene.home}/bin/aws\n`,
+  );
   const env = { ...NO_KEYS, AWS_CONFIG_FILE: "config", PATH: `${scene.home}/bin:/usr/bin:/bin` };
   await scene.dlq(["redrive", "orders", "--profile", "sso", "--max-rate", "7"], { env });
   assert.match(scene.read("calls"), /^configure export-credentials --format process --profile=sso\n/);
@@ -69,7 +87,10 @@ printf '{"Version":1,"AccessKeyId":"K%s","SecretAccessKey":"s","SessionToken":"t
   await scene.dlq(["ls", "--profile", "process"], { env: { ...env, PATH: "/usr/bin:/bin" } });
   assert.ok(Number(scopeOf(scene.proxy.calls().at(-1)).key.slice(1)) > Date.now() / 1000 + 3000);
   scene.write("bin/aws", "#!/bin/sh\necho the session has expired >&2; exit 255");
-  assert.match((await scene.dlq(["ls", "--profile", "sso"], { env, code: 2 })).stderr, /session has expired[^]*no AWS credentials/);
+  assert.match(
+    (await scene.dlq(["ls", "--profile", "sso"], { env, code: 2 })).stderr,
+    /session has expired[^]*no AWS credentials/,
+  );
 });
 
 test("an ARN reaches a DLQ in another region and account than the profile's", async (t) => {
@@ -94,16 +115,35 @@ test("a proxy variable is honoured, in either case", async (t) => {
   for (const name of ["http_proxy", "HTTP_PROXY"]) {
     const calls = scene.proxy.calls().length;
     await scene.dlq(["ls", "--endpoint-url", scene.server.url], { env: { [name]: scene.proxy.url } });
-    assert.deepEqual(scene.proxy.calls().slice(calls).map((call) => call.path), [`${scene.server.url}/`]);
+    assert.deepEqual(
+      scene.proxy
+        .calls()
+        .slice(calls)
+        .map((call) => call.path),
+      [`${scene.server.url}/`],
+    );
   }
 });
 
 test("a private certificate is trusted only with AWS_CA_BUNDLE, and a stopped server is reported", async (t) => {
   const scene = await startScene(t);
   const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
-  const request = ["req", "-x509", "-newkey", "ed25519", "-nodes", "-keyout", "key.pem", "-out", "cert.pem", ...subject];
+  const request = [
+    "req",
+    "-x509",
+    "-newkey",
+    "ed25519",
+    "-nodes",
+    "-keyout",
+    "key.pem",
+    "-out",
+    "cert.pem",
+    ...subject,
+  ];
   assert.equal((await run("openssl", request, { cwd: scene.home })).code, 0);
-  const server = https.createServer({ key: scene.read("key.pem"), cert: scene.read("cert.pem") }, (_, reply) => reply.end("{}"));
+  const server = https.createServer({ key: scene.read("key.pem"), cert: scene.read("cert.pem") }, (_, reply) =>
+    reply.end("{}"),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close());
   const command = ["ls", "--endpoint-url", `https://127.0.0.1:${server.address().port}`];

@@ -47,7 +47,10 @@ describe("looking", { concurrency: 4 }, () => {
   });
 
   test("a reader that leaves early gets the messages released", async (t) => {
-    const scene = await incident(t, range(300, () => ({ MessageBody: "x".repeat(2000) })));
+    const scene = await incident(
+      t,
+      range(300, () => ({ MessageBody: "x".repeat(2000) })),
+    );
     const { stdout } = await scene.dlq(["-c", '"$0" show orders-dlq | head -1', scene.program], { program: "sh" });
     assert.equal(jsonLines(stdout).length, 1);
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 300, hidden: 0 });
@@ -128,7 +131,10 @@ describe("knowing when it is done", { concurrency: 6 }, () => {
 
 describe("batches and leases", { concurrency: 4 }, () => {
   test("large messages are packed by bytes", async (t) => {
-    const scene = await incident(t, range(12, (n) => ({ MessageBody: JSON.stringify({ n, pad: "x".repeat(300_000) }) })));
+    const scene = await incident(
+      t,
+      range(12, (n) => ({ MessageBody: JSON.stringify({ n, pad: "x".repeat(300_000) }) })),
+    );
     await scene.dlq(REDRIVE);
     await assertAllHomeOnce(scene, 12);
     assert.equal(Math.max(...scene.proxy.calls("SendMessageBatch").map((call) => call.input.Entries.length)), 3);
@@ -145,7 +151,10 @@ describe("batches and leases", { concurrency: 4 }, () => {
     scene.proxy.on("DeleteMessageBatch", (call) => failEntries(call, (entry) => once(entry.ReceiptHandle)));
     const run = await scene.dlq(REDRIVE, { code: 3 });
     assert.deepEqual(balance(run), { seen: 60, redriven: 59, drained: 0, kept: 0, failed: 1 });
-    assert.deepEqual(await scene.numbers("orders"), range(60).filter((n) => n !== 13));
+    assert.deepEqual(
+      await scene.numbers("orders"),
+      range(60).filter((n) => n !== 13),
+    );
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 1, hidden: 0 });
   });
 
@@ -155,7 +164,10 @@ describe("batches and leases", { concurrency: 4 }, () => {
     const failure = ({ ReceiptHandle }) => (stubborn ??= ReceiptHandle) === ReceiptHandle && { Code: "InternalError" };
     scene.proxy.on("DeleteMessageBatch", (call) => failEntries(call, failure));
     const summary = await scene.json(REDRIVE, { code: 3 });
-    assert.deepEqual(summary.undeleted, (await scene.peek("orders-dlq")).map((one) => one.MessageId));
+    assert.deepEqual(
+      summary.undeleted,
+      (await scene.peek("orders-dlq")).map((one) => one.MessageId),
+    );
     assert.equal(summary.redriven, 29);
     scene.proxy.clear();
     await scene.dlq(REDRIVE);
@@ -172,7 +184,9 @@ describe("batches and leases", { concurrency: 4 }, () => {
 
   test("a body that is damaged on the way is not deleted", async (t) => {
     const scene = await incident(t, numbered(1));
-    scene.proxy.on("SendMessageBatch", (call) => call.forward({ ...call.input, Entries: [{ Id: "0", MessageBody: "?" }] }));
+    scene.proxy.on("SendMessageBatch", (call) =>
+      call.forward({ ...call.input, Entries: [{ Id: "0", MessageBody: "?" }] }),
+    );
     await scene.dlq(REDRIVE, { code: 3 });
     assert.deepEqual(await scene.numbers("orders-dlq"), [0]);
   });
@@ -183,7 +197,18 @@ describe("batches and leases", { concurrency: 4 }, () => {
     scene.proxy.on("ReceiveMessage", ({ number }) => {
       lead = Math.max(lead, Math.min(number * 10, 100) - scene.proxy.entries("SendMessageBatch").length);
     });
-    await scene.dlq(["redrive", "orders-dlq", "--max-rate", "25", "--rate", "25", "--lease", "2s", "--where", ".body.n > 0"]);
+    await scene.dlq([
+      "redrive",
+      "orders-dlq",
+      "--max-rate",
+      "25",
+      "--rate",
+      "25",
+      "--lease",
+      "2s",
+      "--where",
+      ".body.n > 0",
+    ]);
     assert.ok(lead <= 40, `${lead} ahead`);
     const [kept] = await scene.peek("orders-dlq");
     assert.equal(kept.Attributes.ApproximateReceiveCount, "2", "once in the source, and once by dlq");
@@ -232,7 +257,9 @@ describe("batches and leases", { concurrency: 4 }, () => {
     const scene = await incident(t, numbered(150));
     const tooMany = ({ input }) => input.Entries.length > 3;
     scene.proxy.on("SendMessageBatch", (call) => (tooMany(call) ? refusal(400, "RequestThrottled") : undefined));
-    scene.proxy.on("DeleteMessageBatch", ({ number }) => (number === 5 ? refusal(400, "ThrottlingException") : undefined));
+    scene.proxy.on("DeleteMessageBatch", ({ number }) =>
+      number === 5 ? refusal(400, "ThrottlingException") : undefined,
+    );
     // At this rate a batch has eight entries; only a lower rate makes batches that get through.
     const summary = await scene.json(["redrive", "orders-dlq", "--rate", "80"]);
     assert.ok(scene.proxy.calls("SendMessageBatch").some(tooMany));
@@ -252,7 +279,11 @@ describe("FIFO", { concurrency: 3 }, () => {
     scene.proxy.on("SendMessageBatch", (call) => failEntries(call, (entry) => failure(numberOf(entry))));
     await scene.dlq(["redrive", "orders-dlq.fifo", ...FAST], { code: 3 });
     const group = (index, count) => range(count, (i) => 3 * i + index);
-    assert.deepEqual(byGroup(await scene.peek("orders.fifo")), { g0: group(0, 30), g1: group(1, 10), g2: group(2, 30) });
+    assert.deepEqual(byGroup(await scene.peek("orders.fifo")), {
+      g0: group(0, 30),
+      g1: group(1, 10),
+      g2: group(2, 30),
+    });
     assert.deepEqual(await scene.depth("orders-dlq.fifo"), { visible: 20, hidden: 0 });
   });
 
@@ -310,7 +341,9 @@ describe("loops, origins and permissions", { concurrency: 4 }, () => {
       return reply;
     });
     // SQS delivers in any order, so it can put them first.
-    scene.proxy.on("ReceiveMessage", () => (returned.length >= 5 ? ok({ Messages: returned.splice(0, 10) }) : undefined));
+    scene.proxy.on("ReceiveMessage", () =>
+      returned.length >= 5 ? ok({ Messages: returned.splice(0, 10) }) : undefined,
+    );
     const summary = await scene.json(["redrive", "orders-dlq", "--rate", "40"], { code: 3 });
     assert.equal(summary.stopped, "bouncing");
     assert.ok(summary.redriven < 100, `${summary.redriven} redriven`);
@@ -361,7 +394,10 @@ describe("loops, origins and permissions", { concurrency: 4 }, () => {
     scene.proxy.on("SendMessageBatch", ({ number }) => (number > 6 ? refusal(403, "ExpiredToken") : undefined));
     assert.match((await scene.dlq(REDRIVE, { code: 2 })).stderr, /ExpiredToken.*credentials/);
     const all = [...(await scene.numbers("orders")), ...(await scene.numbers("orders-dlq"))];
-    assert.deepEqual(all.sort((a, b) => a - b), range(200));
+    assert.deepEqual(
+      all.sort((a, b) => a - b),
+      range(200),
+    );
     assert.equal((await scene.depth("orders-dlq")).hidden, 0);
   });
 
@@ -382,7 +418,13 @@ describe("loops, origins and permissions", { concurrency: 4 }, () => {
     await scene.queue("billing", "orders-dlq");
     await scene.kill("billing", numbered(12));
     await scene.server.sqs.deleteQueue({ QueueUrl: "orders" });
-    assert.deepEqual(balance(await scene.dlq(REDRIVE, { code: 3 })), { seen: 27, redriven: 12, drained: 0, kept: 0, failed: 15 });
+    assert.deepEqual(balance(await scene.dlq(REDRIVE, { code: 3 })), {
+      seen: 27,
+      redriven: 12,
+      drained: 0,
+      kept: 0,
+      failed: 15,
+    });
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 15, hidden: 0 });
   });
 });
