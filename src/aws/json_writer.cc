@@ -1,6 +1,5 @@
-#include <boost/json/serializer.hpp>
-
 #include "aws/encode.h"
+#include "aws/escape.h"
 
 namespace nixie::aws {
 namespace {
@@ -50,18 +49,20 @@ class JsonWriter final : public Writer {
   }
 
   void append_string(std::string_view value) {
-    serializer_.reset(value);
-    while (!serializer_.done()) {
-      const std::size_t size = out_.size();
-      const std::size_t room = value.size() + 16;
-      out_.resize_and_overwrite(
-          size + room, [&](char* data, std::size_t) { return size + serializer_.read(data + size, room).size(); });
-    }
+    out_ += '"';
+    append_escaped<'"', '\\'>(out_, value, [](std::string& out, char c) {
+      if (c < ' ' && c != '\n') {
+        out.append("\\u00").append(to_hex({&c, 1}));
+      } else {
+        out.push_back('\\');
+        out.push_back(c == '\n' ? 'n' : c);
+      }
+    });
+    out_ += '"';
   }
 
   std::string& out_;
   std::string open_;  // a Container each
-  boost::json::serializer serializer_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include "aws/encode.h"
+#include "aws/escape.h"
 
 namespace nixie::aws {
 namespace {
@@ -33,7 +32,7 @@ class XmlWriter final : public Writer {
   void close(std::string_view tag) { out_.append("</").append(tag).append(">"); }
 
   // A parser would turn a literal carriage return into a line feed.
-  static std::string_view escape_of(char c) {
+  static std::string_view escape_of(const char& c) {
     switch (c) {
       case '&':
         return "&amp;";
@@ -46,19 +45,13 @@ class XmlWriter final : public Writer {
       case '\r':
         return "&#xD;";
       default:
-        return {};
+        return {&c, 1};
     }
   }
 
   void element(std::string_view tag, std::string_view value) {
     open(tag);
-    for (const char* next = value.begin(); next != value.end();) {
-      const char* special = std::find_if(next, value.end(), [](char c) { return !escape_of(c).empty(); });
-      out_.append(next, special);
-      if (special == value.end()) break;
-      out_ += escape_of(*special);
-      next = special + 1;
-    }
+    append_escaped<'&', '<', '>', '"'>(out_, value, [](std::string& out, const char& c) { out += escape_of(c); });
     close(tag);
   }
 
