@@ -2,13 +2,14 @@ cmake_minimum_required(VERSION 3.25)
 project(nixie VERSION 0.1.0 LANGUAGES CXX)
 
 option(NIXIE_TESTS "Define the unit tests (target unit_tests)" ON)
+set(NIXIE_FILES_PER_UNIT 6 CACHE STRING "How many source files of a folder are compiled together")
 set(NIXIE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 # A folder includes only the folders before it.
-foreach(folder base aws triage queue http store shard demo api client redrive)
+foreach(folder base aws filter triage queue topic alarm http store shard delivery functions demo api client redrive)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

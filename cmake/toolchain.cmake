@@ -11,6 +11,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-stringop-overflow>")
 
+# This one takes a source file for a header when it is compiled in a group.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 if(NIXIE_SANITIZE)
   add_compile_options(-fsanitize=${NIXIE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
@@ -34,3 +37,10 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
+
+# The programs allocate on one thread and free on another, which costs glibc's malloc a seventh of their time.
+# Sanitizers bring their own allocator.
+if(NOT NIXIE_SANITIZE)
+  find_package(mimalloc 2 REQUIRED)
+  set(NIXIE_ALLOCATOR mimalloc)
+endif()

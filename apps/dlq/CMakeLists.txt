@@ -6,5 +6,8 @@ nixie_program(dlq
           session.cc summary_view.cc terminal.cc
   LINK nixie_redrive CLI11::CLI11 yaml-cpp)
 
+# Its table names the commands without their type, which would hide the functions of the same names.
+set_source_files_properties(flags.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Little here runs once per message. Not lower: the linker keeps these files' copies of templates for the whole program.
 target_compile_options(dlq PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -6,10 +6,13 @@
 
 #include <sched.h>
 
+#include "alarm/watch.h"
 #include "base/log.h"
 #include "demo/incident.h"
+#include "functions/registry.h"
 #include "store/memory_store.h"
 #include "store/rocksdb_store.h"
+#include "topic/topics.h"
 
 namespace nixie {
 namespace {
@@ -30,6 +33,12 @@ Fallible<std::string> default_data_folder() {
   return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
 }
 
+void add_annexes(queue::Catalog& catalog) {
+  catalog.add_annex<topic::Topics>();
+  catalog.add_annex<functions::Registry>();
+  catalog.add_annex<alarm::Watch>();
+}
+
 }  // namespace
 
 Node::Node() {
@@ -37,32 +46,39 @@ Node::Node() {
 }
 
 Node::~Node() {
+  if (functions_) functions_->stop();
+  if (postroom_) postroom_->stop();
   for (const auto& loop : loops_) loop->stop();
   for (auto* loop : {&writer_, &reader_, &background_}) loop->stop();
 }
 
 Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
-  const auto address = http::Address::parse(options.listen);
-  if (!address) return failure("--listen: {}", address.error().message);
-  if (!address->loopback) {
-    return failure(
-        "--listen: {} is not a loopback address. nixie checks no access keys, so it serves this machine only.",
-        address->text());
-  }
-  auto site = api::Site::make(options.public_url, options.allowed_hosts);
-  NIXIE_TRY(site);
-
   auto node = std::make_unique<Node>();
   NIXIE_TRY(node->open_store(options));
-  auto server = http::Server::bind(*address, *node->loops_.front());
+  auto server = http::Server::bind(options.address, *node->loops_.front());
   NIXIE_TRY(server);
   node->server_ = std::move(*server);
   NIXIE_TRY(node->load_shard(options));
   if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
-  site->set_own_address(node->server_->address().text());
+  api::Site site = options.site;
+  site.set_own_address(node->server_->address().text());
+  NIXIE_TRY(node->start_workers(options, site.base_url({})));
   node->front_ = std::make_unique<api::Front>(api::Front{
-      {node->shards_, node->background_, options.strict}, std::move(*site), NIXIE_VERSION, options.ephemeral});
+      {node->shards_, node->background_, *node->postroom_, *node->functions_, node->telemetry_, options.strict},
+      std::move(site),
+      NIXIE_VERSION,
+      options.ephemeral});
   return node;
+}
+
+Fallible<> Node::start_workers(const Options& options, const std::string& base_url) {
+  auto postroom = delivery::Postroom::start({shards_, base_url, options.smtp_url, options.mail_from});
+  NIXIE_TRY(postroom);
+  postroom_ = std::move(*postroom);
+  auto functions = functions::Runner::start({shards_, *store_, options.functions, url(), data_folder_});
+  NIXIE_TRY(functions);
+  functions_ = std::move(*functions);
+  return {};
 }
 
 Fallible<> Node::open_store(const Options& options) {
@@ -95,10 +111,13 @@ Fallible<> Node::load_shard(const Options& options) {
                          .reader = options.ephemeral ? home : reader_,
                          .clock = wall_time,
                          .report = log_error,
-                         .courier = [this](queue::Shipment shipment, shard::Environment::Delivered delivered) {
-                           shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
-                           target.accept(std::move(shipment), std::move(delivered));
-                         }}));
+                         .courier =
+                             [this](queue::Shipment shipment, shard::Environment::Delivered delivered) {
+                               shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
+                               target.accept(std::move(shipment), std::move(delivered));
+                             },
+                         .furnish = add_annexes,
+                         .time_commit = [this](auto took) { telemetry_.note_commit(took); }}));
   std::promise<Fallible<>> loaded;
   auto result = loaded.get_future();
   shards_.front()->start(
@@ -113,6 +132,8 @@ void Node::serve() {
 }
 
 void Node::drain() {
+  functions_->wind_down();
+  postroom_->wind_down();
   for (const auto& shard : shards_) shard->stop_polling();
   server_->drain(std::chrono::seconds(6));
 }

@@ -2,15 +2,19 @@
 
 #include <expected>
 #include <string>
-#include <vector>
+
+#include "api/site.h"
+#include "http/server.h"
 
 namespace nixie {
 
 struct Options {
-  std::string listen = "127.0.0.1:4566";
+  http::Address address;
+  api::Site site;
   std::string data;  // empty for the default
-  std::string public_url;
-  std::vector<std::string> allowed_hosts;
+  std::string smtp_url;
+  std::string mail_from;
+  bool functions = false;
   bool ephemeral = false;
   bool strict = false;
   bool demo = false;

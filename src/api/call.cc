@@ -3,33 +3,9 @@
 #include "base/text.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
-#include "shard/shard.h"
 
 namespace nixie::api {
 namespace {
-
-struct Submission : std::suspend_always {
-  Submission(Call& from, shard::Shard& to, Call::CatalogWork work) : call(from), shard(to) {
-    job->run = std::move(work);
-    job->abandoned = call.request.abandoned;
-  }
-
-  void await_suspend(std::coroutine_handle<> action) {
-    call.off_loop = false;
-    job->done = [this, action](aws::Result<> outcome) {
-      result = std::move(outcome);
-      call.request.loop->post(action);
-    };
-    shard.submit(std::move(job));
-  }
-
-  aws::Result<> await_resume() { return std::move(result); }
-
-  Call& call;
-  shard::Shard& shard;
-  shard::JobPointer job = std::make_unique<shard::Job>();
-  aws::Result<> result;
-};
 
 std::unexpected<aws::Error> no_such_queue(const Call& call, std::string_view hint = {}) {
   return aws::error(aws::Code::queue_does_not_exist, "The specified queue does not exist{}.{}",
@@ -59,23 +35,6 @@ aws::Result<queue::QueueName> Call::queue_at(std::string_view url) const {
 
 std::string Call::url_of(const queue::QueueName& name) const {
   return fmt::format("{}/{}/{}", base_url, name.account(), name.name());
-}
-
-Reply<> Call::on_shard(shard::Shard& shard, CatalogWork work) {
-  Submission submission(*this, shard, std::move(work));
-  co_return co_await submission;
-}
-
-Reply<> Call::on_owner(const queue::QueueName& name, CatalogWork work) {
-  return on_shard(*backend.shards[shard::shard_of(name, backend.shards.size())], std::move(work));
-}
-
-Reply<> Call::on_every_shard(CatalogWork work) {
-  for (const auto& shard : backend.shards) {
-    auto visit = on_shard(*shard, std::ref(work));
-    NIXIE_CO_TRY(co_await visit);
-  }
-  co_return {};
 }
 
 Reply<> Call::on_queue(queue::QueueName name, std::function<Step(queue::Queue&, queue::Turn&)> work) {

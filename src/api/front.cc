@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/endpoints.h"
 #include "api/protocols.h"
 #include "api/test_controls.h"
 #include "base/log.h"
@@ -19,22 +20,33 @@ http::Response health(const Front& front) {
                               healthy ? "ok" : "unavailable", healthy ? "running" : "error", front.version)};
 }
 
+const Endpoint* endpoint_of(const http::Request& request) {
+  for (const Endpoint* endpoint : {&console_endpoint, &lambda_endpoint, &metrics_endpoint, &sns_links_endpoint}) {
+    if (endpoint->claims(request)) return endpoint;
+  }
+  return nullptr;
+}
+
 Task<http::Response> route(const Front& front, Call& call) {
   const http::Request& request = call.request;
-  if (const auto admitted = front.site.admit(request); !admitted) co_return error_response(request, admitted.error());
+  const Endpoint* endpoint = endpoint_of(request);
+  const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
+  if (!admitted) co_return error_response(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
   if (request.header("content-encoding").value_or("identity") != "identity") {
     co_return error_response(request, {aws::Code::unsupported_operation, "Request bodies cannot be compressed."});
   }
   call.base_url = front.site.base_url(request);
-  auto answer = path.starts_with("/_nixie/") ? perform_test_control(call, front.test_controls) : perform_action(call);
+  auto answer = endpoint != nullptr            ? endpoint->serve(call)
+                : path.starts_with("/_nixie/") ? perform_test_control(call, front.test_controls)
+                                               : perform_action(call);
   co_return co_await answer;
 }
 
 // Owned by the request's connection, which lasts until it has responded.
 Detached serve(const Front& front, const http::Request& request, http::Respond respond) {
-  Call call{.backend = front.backend, .request = request};
+  Call call(front.backend, request);
   http::Response response;
   try {
     auto answer = route(front, call);

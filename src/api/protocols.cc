@@ -28,6 +28,7 @@ struct Draft {
     constexpr std::array<std::string_view, 3> types{"application/x-amz-json-1.0", "text/xml", "application/json"};
     response.content_type = types.at(std::to_underlying(format));
     response.headers.reserve(160);
+    response.body.reserve(1500);
     response.add_header("x-amzn-RequestId", request_id);
   }
 

@@ -36,4 +36,11 @@ void add_browse(Actions& actions);
 void add_selection(Actions& actions);
 }  // namespace own
 
+namespace sns {
+void add_actions(Actions& actions);
+}
+namespace cloudwatch {
+void add_actions(Actions& actions);
+}
+
 }  // namespace nixie::api

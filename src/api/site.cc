@@ -68,13 +68,13 @@ bool Site::is_cross_site(const http::Request& request) const {
          request.header("accept-language") && !request.query().empty();
 }
 
-aws::Result<> Site::admit(const http::Request& request) const {
+aws::Result<> Site::admit(const http::Request& request, bool open_to_other_sites) const {
   if (const auto host = request.header("host"); host && !is_own(*host)) {
     return aws::error(aws::Code::access_denied,
                       "The Host {} is not one of this server's names. If it should be, start nixie with --allow-host.",
                       aws::excerpt(*host));
   }
-  if (is_cross_site(request))
+  if (!open_to_other_sites && is_cross_site(request))
     return aws::error(aws::Code::access_denied, "Cross-site requests from a browser are refused.");
   return {};
 }

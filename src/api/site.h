@@ -20,7 +20,7 @@ class Site {
   void set_own_address(std::string address) { own_address_ = std::move(address); }
 
   // Refuses a Host that is not the server's, and a request that a page of another origin caused.
-  [[nodiscard]] aws::Result<> admit(const http::Request& request) const;
+  [[nodiscard]] aws::Result<> admit(const http::Request& request, bool open_to_other_sites) const;
 
   // Without a final slash. The request must have been admitted.
   [[nodiscard]] std::string base_url(const http::Request& request) const;

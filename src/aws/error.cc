@@ -36,6 +36,33 @@ ErrorShape shape_of(Code code) {
     case Code::stale_selection: return {"StaleSelection", "StaleSelection", 400};
     case Code::too_many_entries_in_batch_request: return {"TooManyEntriesInBatchRequest", "AWS.SimpleQueueService.TooManyEntriesInBatchRequest", 400};
     case Code::unsupported_operation: return {"UnsupportedOperation", "AWS.SimpleQueueService.UnsupportedOperation", 400};
+
+    case Code::cloudwatch_invalid_combination: return {"InvalidParameterCombinationException", "InvalidParameterCombination", 400};
+    case Code::cloudwatch_invalid_format: return {"InvalidFormatFault", "InvalidFormat", 400};
+    case Code::cloudwatch_invalid_next_token: return {"InvalidNextToken", "InvalidNextToken", 400};
+    case Code::cloudwatch_limit_exceeded: return {"LimitExceededFault", "LimitExceeded", 400};
+    case Code::cloudwatch_resource_not_found: return {"ResourceNotFound", "ResourceNotFound", 404};
+    case Code::cloudwatch_validation: return {"ValidationException", "ValidationError", 400};
+    case Code::lambda_code_storage_exceeded: return {"CodeStorageExceededException", "CodeStorageExceededException", 400};
+    case Code::lambda_invalid_request_content: return {"InvalidRequestContentException", "InvalidRequestContentException", 400};
+    case Code::lambda_precondition_failed: return {"PreconditionFailedException", "PreconditionFailedException", 412};
+    case Code::lambda_request_too_large: return {"RequestTooLargeException", "RequestTooLargeException", 413};
+    case Code::lambda_resource_conflict: return {"ResourceConflictException", "ResourceConflictException", 409};
+    case Code::lambda_too_many_requests: return {"TooManyRequestsException", "TooManyRequestsException", 429};
+    case Code::sns_authorization_error: return {"AuthorizationError", "AuthorizationError", 403};
+    case Code::sns_batch_entry_ids_not_distinct: return {"BatchEntryIdsNotDistinct", "BatchEntryIdsNotDistinct", 400};
+    case Code::sns_batch_request_too_long: return {"BatchRequestTooLong", "BatchRequestTooLong", 400};
+    case Code::sns_empty_batch_request: return {"EmptyBatchRequest", "EmptyBatchRequest", 400};
+    case Code::sns_invalid_batch_entry_id: return {"InvalidBatchEntryId", "InvalidBatchEntryId", 400};
+    case Code::sns_invalid_parameter: return {"InvalidParameter", "InvalidParameter", 400};
+    case Code::sns_not_found: return {"NotFound", "NotFound", 404};
+    case Code::sns_parameter_value_invalid: return {"ParameterValueInvalid", "ParameterValueInvalid", 400};
+    case Code::sns_resource_not_found: return {"ResourceNotFound", "ResourceNotFound", 404};
+    case Code::sns_subscription_limit_exceeded: return {"SubscriptionLimitExceeded", "SubscriptionLimitExceeded", 403};
+    case Code::sns_tag_limit_exceeded: return {"TagLimitExceeded", "TagLimitExceeded", 400};
+    case Code::sns_throttled: return {"Throttled", "Throttled", 429};
+    case Code::sns_too_many_entries: return {"TooManyEntriesInBatchRequest", "TooManyEntriesInBatchRequest", 400};
+    case Code::sns_topic_limit_exceeded: return {"TopicLimitExceeded", "TopicLimitExceeded", 403};
   }
   // clang-format on
   std::unreachable();

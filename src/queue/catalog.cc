@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 #include "queue/replay.h"
@@ -39,8 +40,11 @@ void Catalog::load(const Scan& scan) {
   each(RecordType::deduplication, [&](const Record& record) { owner_of(record).deduplication.restore(record); });
   each(RecordType::receive_attempt, [&](const Record& record) { owner_of(record).receive_attempts.restore(record); });
   each(RecordType::move_tasks, [&](const Record& record) { restore_move_tasks(owner_of(record), record); });
+  for (const auto& annex : annexes_) annex->load(scan);
   each(RecordType::lane, [&](const Record& record) {
-    commons_.outbox.restore_lane(record, by_id_.contains(fields_of(record.key).queue));
+    const QueueId source = fields_of(record.key).queue;
+    const auto owns_source = [&](const auto& annex) { return annex->owns(source); };
+    commons_.outbox.restore_lane(record, by_id_.contains(source) || std::ranges::any_of(annexes_, owns_source));
   });
   each(RecordType::parcel, [&](const Record& record) { commons_.outbox.restore_parcel(record); });
   each(RecordType::watermark, [&](const Record& record) {
@@ -49,6 +53,27 @@ void Catalog::load(const Scan& scan) {
     watermarks_[{key.queue, stored_queue_name(key.text)}] = {in.number(), in.flag()};
   });
   for (auto& [arn, queue] : by_arn_) review_replays(*queue);
+}
+
+Annex& Catalog::annex_of(const std::type_info& kind) {
+  const auto found = std::ranges::find_if(annexes_, [&](const auto& annex) {
+    const Annex& candidate = *annex;
+    return typeid(candidate) == kind;
+  });
+  invariant(found != annexes_.end());
+  return **found;
+}
+
+Timestamp Catalog::next_annex_upkeep() const {
+  Timestamp next = never;
+  for (const auto& annex : annexes_) next = std::min(next, annex->next_upkeep());
+  return next;
+}
+
+void Catalog::keep_up_annexes(Timestamp now) {
+  for (const auto& annex : annexes_) {
+    if (Turn turn{now}; annex->next_upkeep() <= now) annex->upkeep(turn);
+  }
 }
 
 Queue& Catalog::owner_of(const Record& record) {
@@ -87,11 +112,12 @@ void Catalog::for_each(std::string_view prefix, std::string_view after,
 
 const Queue* Catalog::find_in_other_region(const QueueName& name) const {
   auto next = by_arn_.begin();
-  for (int regions = 0; regions < 64 && next != by_arn_.end(); ++regions) {
-    const std::string_view region = next->second->name.region();
+  for (int regions = 0; regions < 128 && next != by_arn_.end(); ++regions) {
+    const QueueName& first = next->second->name;
+    const std::string_view region = first.region();
     const auto found = by_arn_.find(QueueName(region, name.account(), name.name()).arn());
     if (found != by_arn_.end() && region != name.region()) return found->second.get();
-    next = by_arn_.upper_bound(QueueName(region, "\xff", "").arn());
+    next = by_arn_.upper_bound(first.arn().substr(0, first.account().data() - first.arn().data()) + '\xff');
   }
   return nullptr;
 }
@@ -118,12 +144,13 @@ void Catalog::erase(Queue& queue, Timestamp now) {
     commons_.changes.erase(key_of(type, queue.id));
   }
   commons_.outbox.retire(queue.id);
-  if (commons_.limits.strict) recently_deleted_[queue.name] = now;
+  if (commons_.limits.strict && !queue.name.is_hidden()) recently_deleted_[queue.name] = now;
   by_id_.erase(queue.id);
   by_arn_.erase(by_arn_.find(queue.name.arn()));
 }
 
 void Catalog::clear(Timestamp now) {
+  for (const auto& annex : annexes_) annex->clear(now);
   while (!by_arn_.empty()) erase(*use(*by_arn_.begin()->second), now);
   recently_deleted_.clear();
 }
@@ -139,7 +166,9 @@ Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
 
   // A refusal is stored too: the source takes the messages back, so a late copy of them must not land.
   Queue* target = find(shipment.lane.target);
-  watermark = {shipment.first + shipment.parcels.size() - 1, target != nullptr};
+  Turn turn{now};
+  const auto takes = [&](const auto& annex) { return annex->accept(shipment.lane.target, shipment.parcels, turn); };
+  watermark = {shipment.first + shipment.parcels.size() - 1, target != nullptr || std::ranges::any_of(annexes_, takes)};
   std::string record = new_record();
   ByteWriter(record).number(watermark.through).flag(watermark.landed);
   commons_.changes.put(watermark_key(shipment.lane), std::move(record));
@@ -153,7 +182,8 @@ Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
 void Catalog::settle(const LaneKey& lane, Receipt receipt, Timestamp now) {
   Queue* source = find(lane.source);
   commons_.outbox.settle(lane, receipt, [&](const Outbox::Parcel& parcel) {
-    if (source != nullptr) finish_departure(*source, parcel, now);
+    if (source != nullptr) return finish_departure(*source, parcel, now);
+    for (const auto& annex : annexes_) annex->settled(lane, parcel, now);
   });
 }
 
@@ -183,6 +213,7 @@ std::vector<QueueId> Catalog::take_used() {
 }
 
 Changes Catalog::take_changes(Timestamp now) {
+  for (const auto& annex : annexes_) annex->flush();
   for (const QueueId id : std::exchange(unflushed_, {})) {
     const auto found = by_id_.find(id);
     if (found == by_id_.end()) continue;

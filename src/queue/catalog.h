@@ -6,21 +6,39 @@
 #include <memory>
 #include <set>
 #include <string_view>
+#include <typeinfo>
 #include <unordered_map>
 #include <vector>
 
+#include "queue/annex.h"
 #include "queue/commons.h"
 #include "queue/config.h"
 #include "queue/records.h"
 
 namespace nixie::queue {
 
-// Everything that one shard owns: its queues and both ends of their transfers. Like all of this folder it has no clock,
-// socket or thread: time is an argument, and what must be stored collects in one open batch. Not thread-safe.
+// Everything that one shard owns: its queues, its annexes and both ends of their transfers. Like all of this folder it
+// has no clock, socket or thread: time is an argument, and what must be stored collects in one open batch.
+// Not thread-safe.
 class Catalog {
  public:
   explicit Catalog(const Limits& limits);
   ~Catalog();
+
+  // Before `load`. An annex is made from the catalog that it belongs to.
+  template <class Kind>
+  void add_annex() {
+    annexes_.push_back(std::make_unique<Kind>(*this));
+  }
+
+  // It must have been added.
+  template <class Kind>
+  [[nodiscard]] Kind& annex() {
+    return static_cast<Kind&>(annex_of(typeid(Kind)));
+  }
+
+  [[nodiscard]] Timestamp next_annex_upkeep() const;
+  void keep_up_annexes(Timestamp now);
 
   // Fills a new catalog from the store. Throws DamagedRecord.
   void load(const Scan& scan);
@@ -66,6 +84,7 @@ class Catalog {
  private:
   Queue& add(QueueId id, const QueueName& name, QueueConfig config);
   Queue* use(Queue& queue);
+  [[nodiscard]] Annex& annex_of(const std::type_info& kind);
   [[nodiscard]] Queue& owner_of(const Record& record);
 
   Commons commons_;
@@ -76,6 +95,7 @@ class Catalog {
   std::map<LaneKey, Receipt> watermarks_;
   std::map<QueueName, Timestamp> recently_deleted_;
   Timestamp time_mark_;
+  std::vector<std::unique_ptr<Annex>> annexes_;
 };
 
 }  // namespace nixie::queue

@@ -13,14 +13,6 @@ using namespace std::chrono_literals;
 constexpr Duration wait_for_room = 100ms;
 constexpr Duration dead_lettering_pause = 10s;
 
-Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller,
-              Turn& turn) {
-  Ticket ticket = queue.commons.outbox.add({queue.id, target}, errand, traveller);
-  queue.backlog.update(slot, Phase::departing);
-  if (std::ranges::count(turn.departures, ticket) == 0) turn.departures.push_back(ticket);
-  return ticket;
-}
-
 void take_back(Queue& queue, Slot& slot, Errand errand, Timestamp now) {
   if (errand == Errand::dead_letter) {
     slot.owed_delivery = true;
@@ -63,6 +55,15 @@ Timestamp when_background_may_dead_letter(const Queue& queue, Timestamp due, Tim
   return when_background_may_depart(queue, std::max(due, queue.dead_lettering_paused_until), now);
 }
 
+Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller,
+              Turn& turn) {
+  if (const auto& death = traveller.message.death) ++queue.counters.deaths.at(std::to_underlying(death->reason));
+  Ticket ticket = queue.commons.outbox.add({queue.id, target}, errand, traveller);
+  queue.backlog.update(slot, Phase::departing);
+  if (std::ranges::count(turn.departures, ticket) == 0) turn.departures.push_back(ticket);
+  return ticket;
+}
+
 void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn) {
   const Snapshot snapshot = Backlog::snapshot(slot);
   Traveller traveller{.source_sequence = slot.sequence,
@@ -88,7 +89,7 @@ void pause_dead_lettering(Queue& queue, Timestamp now) {
 std::optional<QueueName> home_of(const Slot& slot) {
   const Snapshot snapshot = Backlog::snapshot(slot);
   const auto death = snapshot.message().death;
-  return death ? QueueName::from_arn(death->source_arn) : std::nullopt;
+  return death ? QueueName::of_resource(death->source_arn) : std::nullopt;
 }
 
 Ticket send_anew(Queue& queue, Slot& slot, const QueueName& target, Errand errand, Turn& turn,

@@ -26,6 +26,9 @@ namespace nixie::queue {
 // The same, for work that needs the dead-letter queue.
 [[nodiscard]] Timestamp when_background_may_dead_letter(const Queue& queue, Timestamp due, Timestamp now);
 
+// Sends `traveller`, whose source sequence is the slot's, in the place of the slot's message.
+Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, const Traveller& traveller, Turn& turn);
+
 // The queue must have a dead-letter queue.
 void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn);
 

@@ -16,6 +16,10 @@ std::optional<QueueName> QueueName::from_arn(std::string_view arn) {
   return QueueName(parts->region, parts->account, parts->resource);
 }
 
+std::optional<QueueName> QueueName::of_resource(std::string_view arn) {
+  return aws::Arn::parse(arn) ? std::optional(QueueName(arn)) : std::nullopt;
+}
+
 std::string_view QueueName::field(int index) const {
   std::string_view rest = arn_;
   for (int skipped = 0; skipped < index; ++skipped) rest.remove_prefix(rest.find(':') + 1);

@@ -24,7 +24,8 @@ inline constexpr Sequence segment_span = 1024;
   return segment * segment_span;
 }
 
-// A queue's address, whether or not it exists. Names sort as their ARNs do.
+// The address of a queue, or of another resource that messages can be sent to, whether or not it exists. A queue that
+// has another resource's name is hidden from SQS: it holds that resource's pending work. Names sort as their ARNs do.
 class QueueName {
  public:
   // The region and the account hold no colon.
@@ -33,7 +34,12 @@ class QueueName {
   // Empty unless `arn` is that of an SQS queue.
   [[nodiscard]] static std::optional<QueueName> from_arn(std::string_view arn);
 
+  // Empty unless `arn` is an ARN, of any service.
+  [[nodiscard]] static std::optional<QueueName> of_resource(std::string_view arn);
+
   [[nodiscard]] const std::string& arn() const { return arn_; }
+  [[nodiscard]] std::string_view service() const { return field(2); }
+  [[nodiscard]] bool is_hidden() const { return service() != "sqs"; }
   [[nodiscard]] std::string_view region() const { return field(3); }
   [[nodiscard]] std::string_view account() const { return field(4); }
   [[nodiscard]] std::string_view name() const { return field(5); }
@@ -42,6 +48,7 @@ class QueueName {
   auto operator<=>(const QueueName&) const = default;
 
  private:
+  explicit QueueName(std::string_view arn) : arn_(arn) {}
   [[nodiscard]] std::string_view field(int index) const;
 
   std::string arn_;

@@ -46,6 +46,7 @@ void write_attempts(ByteWriter& out, const std::vector<Attempt>& attempts);
 [[nodiscard]] std::vector<Attempt> read_attempts(ByteReader& in);
 
 enum class DeathReason : std::uint8_t { max_receives, rejected, expired, overflow, undeliverable, function_error };
+inline constexpr std::size_t death_reasons = 6;
 
 [[nodiscard]] std::string_view name_of(DeathReason reason);
 

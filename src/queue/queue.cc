@@ -54,6 +54,7 @@ aws::Result<> purge(Queue& queue, Timestamp now) {
                       "Only one PurgeQueue operation on {} is allowed every 60 seconds.", queue.name.name());
   }
   queue.purged_at = now;
+  queue.counters.purged += queue.backlog.depth(now).total();
   queue.backlog.clear();
   queue.deduplication.clear();
   queue.receive_attempts.clear();

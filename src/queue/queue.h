@@ -6,6 +6,7 @@
 #include "queue/backlog.h"
 #include "queue/commons.h"
 #include "queue/config.h"
+#include "queue/counters.h"
 #include "queue/deduplication.h"
 #include "queue/move_task.h"
 #include "queue/receive_attempts.h"
@@ -31,6 +32,7 @@ struct Queue {
   std::vector<MoveTask> move_tasks;  // newest first
 
   // Not stored.
+  Counters counters;
   Agenda<SegmentNumber> replays;
   Timestamp purged_at;
   Timestamp dead_lettering_paused_until;

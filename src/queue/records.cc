@@ -8,7 +8,8 @@ namespace {
 constexpr char record_version = 1;
 
 Family family_of(RecordType type) {
-  return type == RecordType::chunk_bodies || type == RecordType::parcel ? Family::bulk : Family::state;
+  using enum RecordType;
+  return type == chunk_bodies || type == parcel || type == function_code ? Family::bulk : Family::state;
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ ByteReader read_record(std::string_view value) {
 }
 
 QueueName stored_queue_name(std::string_view arn) {
-  auto name = QueueName::from_arn(arn);
+  auto name = QueueName::of_resource(arn);
   if (!name) throw DamagedRecord("a record names no queue");
   return std::move(*name);
 }

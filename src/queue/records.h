@@ -25,6 +25,17 @@ enum class RecordType : char {
   parcel = 'p',
   watermark = 'w',
   time_mark = 't',
+
+  topic = 'T',
+  subscription = 'S',
+  signing_key = 'K',
+  alarm = 'A',
+  alarm_history = 'H',
+  metric = 'M',
+  function = 'F',
+  function_version = 'V',
+  function_code = 'Z',
+  trigger = 'E',
 };
 
 [[nodiscard]] Key key_of(RecordType type, QueueId queue);

@@ -15,7 +15,6 @@ namespace {
 
 namespace json = boost::json;
 using aws::Code;
-using Permission = RedriveAllowPolicy::Permission;
 
 constexpr std::array<std::string_view, 3> permission_names{"allowAll", "denyAll", "byQueue"};
 
@@ -75,9 +74,9 @@ aws::Result<RedriveAllowPolicy> parse_redrive_allow_policy(std::string_view json
     return malformed(attribute, "redrivePermission must be allowAll, denyAll or byQueue.");
   if (!arns.is_null() && !arns.is_array()) return malformed(attribute, "sourceQueueArns must be a list.");
 
-  RedriveAllowPolicy policy{.permission = static_cast<Permission>(name - permission_names.begin())};
+  RedriveAllowPolicy policy{.permission = static_cast<RedriveAllowPolicy::Permission>(name - permission_names.begin())};
   const std::size_t count = arns.is_array() ? arns.get_array().size() : 0;
-  if (policy.permission == Permission::by_queue ? count < 1 || count > 10 : count > 0) {
+  if (policy.permission == RedriveAllowPolicy::Permission::by_queue ? count < 1 || count > 10 : count > 0) {
     return aws::invalid_value(attribute, json,
                               "sourceQueueArns must hold 1 to 10 ARNs with byQueue, and none otherwise.");
   }

@@ -42,9 +42,12 @@ std::optional<Sequence> deduplicate(Queue& queue, const Content& content, Timest
 Sent send_one(Queue& queue, const Outgoing& outgoing, Timestamp now) {
   if (queue.config.fifo) {
     if (const auto earlier = deduplicate(queue, Content::decode(outgoing.content), now)) {
+      ++queue.counters.deduplicated;
       return {message_id(queue, *earlier), *earlier};
     }
   }
+  ++queue.counters.sent;
+  queue.counters.sent_bytes += outgoing.size;
   Slot slot{.group = group_of(queue, outgoing.content), .sent_at = now};
   const auto delay = queue.config.fifo ? queue.config.delay : outgoing.delay.value_or(queue.config.delay);
   if (delay.count() > 0) {
@@ -103,6 +106,7 @@ void arrive(Queue& queue, Traveller traveller, Timestamp now) {
             .first_received_at = traveller.first_received_at,
             .receive_count = traveller.receive_count};
   if (message.death) {
+    ++queue.counters.dead_letters_arrived;
     slot.replays = std::min<std::uint32_t>(message.replays, Slot::no_replay);
     // Its count has come with it, and would otherwise send it straight on down a chain of dead-letter queues.
     slot.owed_delivery = true;

@@ -3,8 +3,6 @@
 namespace nixie::redrive {
 namespace {
 
-using State = client::EntryResult::State;
-
 constexpr std::size_t max_calls = 48;
 constexpr std::size_t remembered_removals = 200'000;
 constexpr int max_entry_failures = 20;
@@ -98,13 +96,14 @@ void Holdings::finish(Line& line, const std::string& id, const std::string& hand
   const auto entry = held_.find(id);
   if (entry == held_.end()) return;
   Hold& hold = entry->second;
-  const bool transient = result.state == State::transient || result.state == State::unanswered;
+  const bool transient =
+      result.state == client::EntryResult::State::transient || result.state == client::EntryResult::State::unanswered;
   if (hold.handle != handle || (transient && ++hold.failures < max_entry_failures)) {
     if (line.action != Action::renew || next_check_ != Instant::max()) line.ids.push_back(id);
     return;
   }
   hold.failures = 0;
-  const bool failed = result.state != State::done && (transient || !is_stale_handle(result.code));
+  const bool failed = result.state != client::EntryResult::State::done && (transient || !is_stale_handle(result.code));
   if (failed) {
     const char* action = line.action == Action::remove ? "DeleteMessage" : "ChangeMessageVisibility";
     const std::string error = fmt::format("{} on {} failed: {}", action, queue_.text(), result.reason);
@@ -124,7 +123,7 @@ void Holdings::finish(Line& line, const std::string& id, const std::string& hand
     return keep(id);
   }
   // After a stale handle the message is received again, and take() removes it.
-  if (result.state == State::done) report_.removed.push_back(id);
+  if (result.state == client::EntryResult::State::done) report_.removed.push_back(id);
   held_.erase(entry);
 }
 

@@ -5,16 +5,14 @@
 namespace nixie::redrive {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 // The position after the string that opens at `start`.
 std::size_t string_end(std::string_view text, std::size_t start) {
-  for (std::size_t quote = start; (quote = text.find('"', quote + 1)) != npos;) {
+  for (std::size_t quote = start; (quote = text.find('"', quote + 1)) != std::string_view::npos;) {
     std::size_t backslashes = 0;
     while (text[quote - 1 - backslashes] == '\\') ++backslashes;
     if (backslashes % 2 == 0) return quote + 1;
   }
-  return npos;
+  return std::string_view::npos;
 }
 
 }  // namespace
@@ -38,7 +36,7 @@ std::size_t json_value_size(std::string_view text) {
     if (c == '{' || c == '[') ++depth;
     if ((c == '}' || c == ']') && --depth == 0) return at;
   }
-  return npos;
+  return std::string_view::npos;
 }
 
 std::vector<JsonPart> json_parts(std::string_view container) {

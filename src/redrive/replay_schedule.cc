@@ -8,8 +8,6 @@
 namespace nixie::redrive {
 namespace {
 
-using Kind = Verdict::Kind;
-
 auto find_counter(auto& message) {
   return std::ranges::find(message.attributes, ReplaySchedule::counter, &aws::MessageAttribute::name);
 }
@@ -33,10 +31,10 @@ void ReplaySchedule::begin_pass() {
 Verdict ReplaySchedule::judge(const Letter& letter, Timestamp now) {
   const client::Message& message = letter.message;
   const std::uint32_t replays = replays_of(message);
-  if (replays >= attempts_) return {Kind::keep, "it has had all its attempts, and stays for a person"};
+  if (replays >= attempts_) return {Verdict::Kind::keep, "it has had all its attempts, and stays for a person"};
   if (!server_counts_ && message.attributes.size() >= aws::max_message_attributes &&
       find_counter(message) == message.attributes.end()) {
-    return {Kind::keep, "it has ten attributes, which leaves no room for the replay counter"};
+    return {Verdict::Kind::keep, "it has ten attributes, which leaves no room for the replay counter"};
   }
   const auto earlier = last_pass_.find(message.id);
   Timestamp died = earlier == last_pass_.end() ? now : earlier->second;
@@ -44,13 +42,13 @@ Verdict ReplaySchedule::judge(const Letter& letter, Timestamp now) {
   first_seen_.emplace(message.id, died);
 
   const std::string group(letter.ordered ? message.group() : "");
-  if (waiting_groups_.contains(group)) return {Kind::wait};
+  if (waiting_groups_.contains(group)) return {Verdict::Kind::wait};
   // The id is random, and gives the same wait on every pass.
   const Timestamp due = died + backoff_.delay(replays, hash64(message.id));
   if (due <= now) return {};
   next_due_ = std::min(next_due_, due);
   if (letter.ordered) waiting_groups_.insert(group);
-  return {Kind::wait};
+  return {Verdict::Kind::wait};
 }
 
 Verdict ReplaySchedule::stamp(Letter& letter) const {
@@ -61,7 +59,7 @@ Verdict ReplaySchedule::stamp(Letter& letter) const {
   (old == message.attributes.end() ? message.attributes.emplace_back() : *old) = stamp;
   letter.edited = true;
   if (message.attributes.size() <= aws::max_message_attributes && message.size() <= aws::max_message_bytes) return {};
-  return {Kind::keep, "it has no room for the replay counter"};
+  return {Verdict::Kind::keep, "it has no room for the replay counter"};
 }
 
 }  // namespace nixie::redrive

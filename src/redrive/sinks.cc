@@ -11,8 +11,6 @@ namespace {
 using client::BatchResult;
 using client::Called;
 using Entry = client::EntryResult::State;
-using Kind = client::CallError::Kind;
-using State = Receipt::State;
 
 class FunctionSink final : public Sink {
  public:
@@ -20,7 +18,7 @@ class FunctionSink final : public Sink {
 
   void deliver(std::span<const Letter> letters, Done done) override {
     const Fallible<> consumed = consume_(letters);
-    done({letters.size(), consumed ? Receipt() : Receipt{State::fatal, consumed.error().message}});
+    done({letters.size(), consumed ? Receipt() : Receipt{Receipt::State::fatal, consumed.error().message}});
   }
 
  private:
@@ -64,18 +62,18 @@ class QueueSink final : public Sink {
   }
 
   static Receipt receipt_of(client::EntryResult& result, const Letter& letter) {
-    if (result.state == Entry::unanswered) return {State::retry, "the reply does not mention it", true};
-    if (result.state == Entry::transient) return {State::retry, std::move(result.reason)};
-    if (result.state == Entry::refused) return {State::failed, std::move(result.reason)};
-    if (result.md5 != letter.message.body_md5()) return {State::failed, "its body changed on the way", true};
-    return {State::done, std::move(result.message_id)};
+    if (result.state == Entry::unanswered) return {Receipt::State::retry, "the reply does not mention it", true};
+    if (result.state == Entry::transient) return {Receipt::State::retry, std::move(result.reason)};
+    if (result.state == Entry::refused) return {Receipt::State::failed, std::move(result.reason)};
+    if (result.md5 != letter.message.body_md5()) return {Receipt::State::failed, "its body changed on the way", true};
+    return {Receipt::State::done, std::move(result.message_id)};
   }
 
   static Receipt receipt_of(const client::CallError& error, std::span<const Letter> letters) {
-    State state = letters.size() > 1 ? State::retry_alone : State::failed;
-    if (error.kind == Kind::transient) state = State::retry_call;
-    if (error.kind == Kind::denied) state = State::fatal;
-    if (error.kind == Kind::no_such_queue) state = State::failed;
+    State state = letters.size() > 1 ? Receipt::State::retry_alone : Receipt::State::failed;
+    if (error.kind == client::CallError::Kind::transient) state = Receipt::State::retry_call;
+    if (error.kind == client::CallError::Kind::denied) state = Receipt::State::fatal;
+    if (error.kind == client::CallError::Kind::no_such_queue) state = Receipt::State::failed;
     return {state, error.message, error.in_doubt};
   }
 
@@ -100,14 +98,16 @@ class NixieSink final : public Sink {
     auto on_reply = [size = letters.size(), done = std::move(done)](Called<BatchResult> results) mutable {
       if (!results) {
         const client::CallError& error = results.error();
-        const bool fatal = error.kind == Kind::transient || error.kind == Kind::denied;
-        return done({size, {fatal ? State::fatal : State::failed, error.message, error.in_doubt}});
+        const bool fatal =
+            error.kind == client::CallError::Kind::transient || error.kind == client::CallError::Kind::denied;
+        return done({size, {fatal ? Receipt::State::fatal : Receipt::State::failed, error.message, error.in_doubt}});
       }
       std::vector<Receipt> receipts(size);
       for (std::size_t i = 0; i < size; ++i) {
         const client::EntryResult& result = (*results)[i];
         if (result.state == Entry::done) continue;
-        receipts[i] = {result.code == client::stale_selection ? State::gone : State::failed, result.reason};
+        receipts[i] = {result.code == client::stale_selection ? Receipt::State::gone : Receipt::State::failed,
+                       result.reason};
       }
       done(std::move(receipts));
     };

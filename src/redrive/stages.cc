@@ -8,8 +8,6 @@
 namespace nixie::redrive {
 namespace {
 
-using Kind = Verdict::Kind;
-
 // Lambda and SNS put messages into a DLQ with no source ARN, and they belong to none of its source queues.
 bool may_be_from_another_service(const client::Message& message) {
   const auto has = [&](std::string_view name) {
@@ -31,7 +29,7 @@ Verdict without_origin(const Target* target) {
   if (sources == 1) hint = ", and may be a function's or a subscription's";
   if (sources > 1) hint = fmt::format(", and the DLQ serves {}", join(names_of(*target->sources)));
   if (target != nullptr && !target->sources) hint = ", and sqs:ListDeadLetterSourceQueues is not allowed";
-  return {Kind::fail, fmt::format("it does not say where it came from{}; name a queue with --to", hint)};
+  return {Verdict::Kind::fail, fmt::format("it does not say where it came from{}; name a queue with --to", hint)};
 }
 
 // A dump of one system, redriven by the name of another's DLQ, must not reach the first.
@@ -52,7 +50,8 @@ Stage origin_stage(const Target* target, bool from_file) {
     letter.origin = letter.message.source_arn();
     if (letter.origin.empty() && target != nullptr) letter.origin = inferred_origin(*target, letter.message, from_file);
     if (only.empty() || letter.origin == only) return {};
-    return {Kind::keep, letter.origin.empty() ? "it does not say where it came from" : "it is another queue's"};
+    return {Verdict::Kind::keep,
+            letter.origin.empty() ? "it does not say where it came from" : "it is another queue's"};
   };
 }
 
@@ -67,22 +66,22 @@ Stage skip_stage(std::string text, std::function<Fallible<>(const Letter&)> on_s
       return {};
     }
     const Fallible<> told = on_skipped(letter);
-    return {Kind::keep, told ? "" : told.error().message};
+    return {Verdict::Kind::keep, told ? "" : told.error().message};
   };
 }
 
 Stage where_stage(std::shared_ptr<Expression> where) {
   return [where = std::move(where)](Letter& letter) -> Verdict {
     const auto selected = where->selects(triage::document_of(view_of(letter)));
-    if (!selected) return {Kind::keep, "--where failed: " + selected.error().message};
-    return {*selected ? Kind::take : Kind::keep};
+    if (!selected) return {Verdict::Kind::keep, "--where failed: " + selected.error().message};
+    return {*selected ? Verdict::Kind::take : Verdict::Kind::keep};
   };
 }
 
 Stage edit_stage(std::shared_ptr<Expression> edit) {
   return [edit = std::move(edit)](Letter& letter) -> Verdict {
     const auto edited = apply_edit(*edit, letter);
-    return edited ? Verdict() : Verdict{Kind::fail, "--edit failed: " + edited.error().message};
+    return edited ? Verdict() : Verdict{Verdict::Kind::fail, "--edit failed: " + edited.error().message};
   };
 }
 
@@ -90,13 +89,14 @@ Stage route_stage(const Target* target, const std::optional<client::QueueArn>& t
   return [=, to = to ? to->text() : ""](Letter& letter) -> Verdict {
     if (to.empty() && letter.origin.empty()) return without_origin(target);
     if (to.empty() && from_file && !serves(*target, letter.origin)) {
-      return {Kind::fail, fmt::format("it came from {}, which does not use {}; name a queue with --to",
-                                      aws::excerpt(letter.origin), target->dlq.arn.resource)};
+      return {Verdict::Kind::fail, fmt::format("it came from {}, which does not use {}; name a queue with --to",
+                                               aws::excerpt(letter.origin), target->dlq.arn.resource)};
     }
     letter.destination = to.empty() ? letter.origin : to;
-    if (!client::QueueArn::parse(letter.destination)) return {Kind::fail, "its source is not an ARN"};
+    if (!client::QueueArn::parse(letter.destination)) return {Verdict::Kind::fail, "its source is not an ARN"};
     if (!client::is_fifo(letter.destination)) return {};
-    if (letter.message.group().empty()) return {Kind::fail, "it has no MessageGroupId, which a FIFO queue needs"};
+    if (letter.message.group().empty())
+      return {Verdict::Kind::fail, "it has no MessageGroupId, which a FIFO queue needs"};
     letter.ordered = true;
     return {};
   };

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_calls = 16;
+constexpr std::size_t max_survey_calls = 16;
 
 bool aws_allows(std::string_view name) {
   return name.size() <= 80 && is_alphanumeric_or(name.substr(0, name.size() - (client::is_fifo(name) ? 5 : 0)), "-_");
@@ -54,7 +54,7 @@ Fallible<Survey> survey_region(client::Sqs& sqs) {
   Survey survey;
   std::size_t calls = 0;
   for (const client::QueueArn& queue : *queues) {
-    while (calls >= max_calls) sqs.connection().run(1s);
+    while (calls >= max_survey_calls) sqs.connection().run(1s);
     ++calls;
     sqs.describe(queue, [&](client::Called<client::QueueInfo> info) {
       --calls;

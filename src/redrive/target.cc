@@ -10,7 +10,6 @@ namespace nixie::redrive {
 namespace {
 
 using client::QueueArn;
-using Kind = client::CallError::Kind;
 using Sources = std::optional<std::vector<QueueArn>>;
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -29,7 +28,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::unexpected<Failure> not_found(client::Sqs& sqs, const client::CallError& error, const std::string& name,
                                    const std::string& region) {
   // Nixie says so if the queue is in another region.
-  if (error.kind != Kind::no_such_queue || error.message.contains("exists in")) return std::unexpected<Failure>(error);
+  if (error.kind != client::CallError::Kind::no_such_queue || error.message.contains("exists in"))
+    return std::unexpected<Failure>(error);
   std::vector<std::string> near = near_names(name, names_of(sqs.list_queues(region).value_or(std::vector<QueueArn>())));
   std::erase(near, name);
   const std::string hint =
@@ -40,7 +40,7 @@ std::unexpected<Failure> not_found(client::Sqs& sqs, const client::CallError& er
 Refusable<Sources> sources_of(client::Sqs& sqs, const QueueArn& dlq) {
   auto sources = sqs.list_sources(dlq);
   if (sources) return std::move(*sources);
-  if (sources.error().kind == Kind::transient) return std::unexpected(Refusal(sources.error()));
+  if (sources.error().kind == client::CallError::Kind::transient) return std::unexpected(Refusal(sources.error()));
   return std::nullopt;
 }
 

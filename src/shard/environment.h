@@ -8,6 +8,10 @@
 #include "queue/transfer.h"
 #include "store/store.h"
 
+namespace nixie::queue {
+class Catalog;
+}
+
 namespace nixie::shard {
 
 // All that a shard knows of the world. The simulator supplies its own.
@@ -28,6 +32,12 @@ struct Environment {
 
   // Takes a shipment to the shard of its target. The answer may come on any thread.
   std::function<void(queue::Shipment, Delivered)> courier;
+
+  // Adds the annexes to each new catalog.
+  std::function<void(queue::Catalog&)> furnish = [](queue::Catalog&) {};
+
+  // Told how long each commit took, on the writer.
+  std::function<void(std::chrono::nanoseconds)> time_commit;
 };
 
 }  // namespace nixie::shard

@@ -29,6 +29,7 @@ Fallible<Loaded> acquire_and_load(const Environment& environment) {
   const auto epoch = environment.store.acquire(environment.id);
   if (!epoch) return std::unexpected(epoch.error());
   auto catalog = std::make_unique<queue::Catalog>(environment.limits);
+  environment.furnish(*catalog);
   try {
     catalog->load([&](const KeyRange& range, const auto& visit) { scan_all(environment, range, visit); });
   } catch (const DamagedRecord& damage) {

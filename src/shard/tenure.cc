@@ -63,6 +63,7 @@ void Tenure::turn() {
   }
   for (const queue::QueueId id : catalog_->take_used()) tend(id);
   (void)catalog_->take_used();  // by tending itself
+  catalog_->keep_up_annexes(now);
   release_held();
   if (catalog_->any_used()) request_turn();
   for (JobPointer& job : polls_.take_ended(now)) reply(std::move(job));
@@ -134,7 +135,8 @@ void Tenure::ship() {
 }
 
 void Tenure::set_timer() {
-  Timestamp next = std::min({due_.next(), resting_.next(), stalled_lanes_.next(), polls_.next_end()});
+  Timestamp next =
+      std::min({due_.next(), resting_.next(), stalled_lanes_.next(), polls_.next_end(), catalog_->next_annex_upkeep()});
   for (const JobPointer& job : held_) next = std::min(next, job->hold_deadline);
   if (next == never) return;
   const Timestamp now = time_.now();

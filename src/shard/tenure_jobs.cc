@@ -72,7 +72,8 @@ void Tenure::reply(JobPointer job) {
 bool Tenure::must_hold(const Job& job) {
   if (job.hold_deadline == Timestamp() || time_.now() >= job.hold_deadline) return false;
   if (job.next.after_upkeep) {
-    return !catalog_->commons().outbox.idle() || !in_upkeep_.empty() || due_.next() <= time_.now();
+    return !catalog_->commons().outbox.idle() || !in_upkeep_.empty() ||
+           std::min(due_.next(), catalog_->next_annex_upkeep()) <= time_.now();
   }
   return std::ranges::any_of(job.turn.departures, [](const auto& fate) { return *fate == queue::Fate::on_its_way; });
 }

@@ -8,12 +8,12 @@
 namespace nixie::triage {
 namespace {
 
-constexpr std::size_t max_depth = 100;
+constexpr std::size_t max_parse_depth = 100;
 
 simdjson::simdjson_result<simdjson::dom::element> parse_strictly(std::string_view text) {
   thread_local simdjson::dom::parser parser = [] {
     simdjson::dom::parser made;
-    invariant(made.allocate(4096, max_depth + 1) == simdjson::SUCCESS);
+    invariant(made.allocate(4096, max_parse_depth + 1) == simdjson::SUCCESS);
     return made;
   }();
   return parser.parse(text.data(), text.size());
@@ -33,7 +33,7 @@ std::optional<simdjson::dom::element> parse_json(std::string_view text) {
 std::optional<simdjson::dom::element> parse_json_without_repeats(std::string_view text) {
   boost::json::error_code error;
   boost::json::parse_options options;
-  options.max_depth = max_depth + 1;
+  options.max_depth = max_parse_depth + 1;
   const boost::json::value value = boost::json::parse(text, error, {}, options);
   simdjson::dom::element root;
   if (error || parse_strictly(boost::json::serialize(value)).get(root) != simdjson::SUCCESS) return std::nullopt;

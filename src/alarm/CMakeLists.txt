@@ -1,0 +1,3 @@
+nixie_library(alarm
+  SOURCES watch.cc
+  PUBLIC nixie_queue)

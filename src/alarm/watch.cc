@@ -1,0 +1,7 @@
+#include "alarm/watch.h"
+
+namespace nixie::alarm {
+
+Watch::Watch(queue::Catalog& /*catalog*/) {}
+
+}  // namespace nixie::alarm

@@ -1,0 +1,1 @@
+nixie_sources(api endpoint.cc)

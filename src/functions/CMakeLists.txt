@@ -1,0 +1,3 @@
+nixie_library(functions
+  SOURCES registry.cc runner.cc
+  PUBLIC nixie_shard nixie_http_server)

@@ -1,0 +1,7 @@
+#include "functions/registry.h"
+
+namespace nixie::functions {
+
+Registry::Registry(queue::Catalog& /*catalog*/) {}
+
+}  // namespace nixie::functions

@@ -1,0 +1,50 @@
+#include "shard/caller.h"
+
+#include "shard/shard.h"
+
+namespace nixie::shard {
+namespace {
+
+struct Submission : std::suspend_always {
+  Submission(Caller& from, Shard& to, Caller::CatalogWork work) : caller(from), shard(to) {
+    job->run = std::move(work);
+    job->abandoned = caller.abandoned;
+  }
+
+  void await_suspend(std::coroutine_handle<> coroutine) {
+    caller.off_loop = false;
+    job->done = [this, coroutine](aws::Result<> outcome) {
+      result = std::move(outcome);
+      caller.loop.post(coroutine);
+    };
+    shard.submit(std::move(job));
+  }
+
+  aws::Result<> await_resume() { return std::move(result); }
+
+  Caller& caller;
+  Shard& shard;
+  JobPointer job = std::make_unique<Job>();
+  aws::Result<> result;
+};
+
+}  // namespace
+
+Reply<> Caller::on_shard(Shard& shard, CatalogWork work) {
+  Submission submission(*this, shard, std::move(work));
+  co_return co_await submission;
+}
+
+Reply<> Caller::on_owner(const queue::QueueName& name, CatalogWork work) {
+  return on_shard(*shards[shard_of(name, shards.size())], std::move(work));
+}
+
+Reply<> Caller::on_every_shard(CatalogWork work) {
+  for (const auto& shard : shards) {
+    auto visit = on_shard(*shard, std::ref(work));
+    NIXIE_CO_TRY(co_await visit);
+  }
+  co_return {};
+}
+
+}  // namespace nixie::shard

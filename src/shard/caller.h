@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "base/task.h"
+#include "queue/ids.h"
+#include "shard/job.h"
+
+namespace nixie::shard {
+
+class Shard;
+
+using Shards = std::span<const std::unique_ptr<Shard>>;
+
+template <class T = void>
+using Reply = Task<aws::Result<T>>;
+
+using Step = queue::Outcome<Next>;
+
+// How a coroutine has work done on shards. The work runs on the shard's thread while the coroutine is suspended, so
+// it may use the coroutine's variables. It may run more than once, and each `Reply` comes after a commit.
+struct Caller {
+  using CatalogWork = std::function<Step(queue::Catalog&, queue::Turn&)>;
+
+  Shards shards;
+  Executor& loop;                                      // on which the coroutine resumes
+  std::shared_ptr<const std::atomic<bool>> abandoned;  // see Job::abandoned
+  bool off_loop = false;                               // the coroutine has moved to another executor
+
+  Reply<> on_shard(Shard& shard, CatalogWork work);
+  Reply<> on_owner(const queue::QueueName& name, CatalogWork work);
+  Reply<> on_every_shard(CatalogWork work);  // one after another
+};
+
+}  // namespace nixie::shard

@@ -1,0 +1,3 @@
+nixie_library(topic
+  SOURCES topics.cc
+  PUBLIC nixie_queue)
