@@ -7,6 +7,7 @@
 #include <sched.h>
 
 #include "alarm/watch.h"
+#include "api/body_limit.h"
 #include "base/log.h"
 #include "demo/incident.h"
 #include "functions/registry.h"
@@ -126,9 +127,10 @@ Fallible<> Node::load_shard(const Options& options) {
 }
 
 void Node::serve() {
-  server_->serve(loops_, [this](const http::Request& request, http::Respond respond) {
-    front_->handle(request, std::move(respond));
-  });
+  server_->serve(
+      loops_,
+      [this](const http::Request& request, http::Respond respond) { front_->handle(request, std::move(respond)); },
+      api::body_limit_of);
 }
 
 void Node::drain() {

@@ -115,11 +115,13 @@ void Connection::write(Response response, bool keep_alive) {
       .append(std::to_string(response_.status))
       .append(" ")
       .append(reason_phrase(response_.status));
-  head_.append("\r\nDate: ").append(group_.date).append("\r\nContent-Type: ").append(response_.content_type);
-  head_.append("\r\nContent-Length: ").append(std::to_string(response_.body.size()));
+  head_.append("\r\nDate: ").append(group_.date);
+  if (!response_.content_type.empty()) head_.append("\r\nContent-Type: ").append(response_.content_type);
+  const bool bodiless = response_.status == 204 || response_.status == 304;
+  if (!bodiless) head_.append("\r\nContent-Length: ").append(std::to_string(response_.body.size()));
   head_.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
   head_.append(response_.headers).append("\r\n");
-  if (request_.method == "HEAD") response_.body.clear();
+  if (bodiless || request_.method == "HEAD") response_.body.clear();
   asio::async_write(
       socket_, std::array{asio::buffer(head_), asio::buffer(response_.body)},
       [](error_code error, std::size_t) { return error ? 0 : max_body_bytes; },

@@ -29,6 +29,7 @@ struct Load {
 struct ConnectionGroup {
   EventLoop& loop;
   const Handler& handler;
+  BodyLimit body_limit;
   Load& load;
   std::unordered_set<std::shared_ptr<Connection>> connections;
   std::uint64_t seconds = 0;  // a coarse clock for time-outs
@@ -70,7 +71,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool read_pending_ = false;
 
   Request request_;
-  RequestParser parser_{request_};
+  RequestParser parser_{request_, group_.body_limit};
   bool continued_ = false;
   std::size_t counted_bytes_ = 0;
   std::string head_;

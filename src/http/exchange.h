@@ -55,6 +55,13 @@ struct Response {
   }
 };
 
+// The largest body that a request may have, from its method and target alone.
+using BodyLimit = std::size_t (*)(const Request&);
+inline constexpr std::size_t max_body_bytes = 8 << 20;
+inline std::size_t usual_body_limit(const Request& /*request*/) {
+  return max_body_bytes;
+}
+
 // To be called once, on the request's loop. The request lives until then.
 using Respond = std::move_only_function<void(Response)>;
 using Handler = std::function<void(const Request&, Respond)>;

@@ -18,15 +18,13 @@ constexpr std::size_t body_padding = 64;
 
 class Parser final : public beast::http::basic_parser<true> {
  public:
-  explicit Parser(Request& request) : request_(request) {
-    header_limit(max_head_bytes);
-    body_limit(max_body_bytes);
-  }
+  Parser(Request& request, BodyLimit limit) : request_(request), limit_(limit) { header_limit(max_head_bytes); }
 
  private:
   void on_request_impl(beast::http::verb, string_view method, string_view target, int, error_code&) override {
     request_.method = method;
     request_.target = target;
+    body_limit(limit_(request_));
   }
 
   // Fields after the head are a chunked body's trailer.
@@ -54,6 +52,7 @@ class Parser final : public beast::http::basic_parser<true> {
   void on_finish_impl(error_code&) override {}
 
   Request& request_;
+  BodyLimit limit_;
   bool has_head_ = false;
 };
 
@@ -65,11 +64,12 @@ Response head_too_large() {
 
 struct RequestParser::State {
   Request& request;
+  BodyLimit body_limit;
   std::optional<Parser> parser;
   std::size_t head_bytes = 0;
 };
 
-RequestParser::RequestParser(Request& request) : state_(new State{.request = request}) {
+RequestParser::RequestParser(Request& request, BodyLimit body_limit) : state_(new State{request, body_limit}) {
   start_next();
 }
 
@@ -92,7 +92,8 @@ std::expected<std::size_t, Response> RequestParser::feed(std::string_view bytes)
   }
   if (error == beast::http::error::header_limit) return std::unexpected(head_too_large());
   if (error == beast::http::error::body_limit) {
-    return std::unexpected(refusal(413, fmt::format("A request's body can be at most {} bytes.", max_body_bytes)));
+    return std::unexpected(
+        refusal(413, fmt::format("A request's body can be at most {} bytes.", state_->body_limit(state_->request))));
   }
   if (error) return std::unexpected(refusal(400, "The request is not valid HTTP/1.1: " + error.message() + "."));
   return used;
@@ -113,7 +114,7 @@ bool RequestParser::keep_alive() const {
 
 void RequestParser::start_next() {
   state_->request.clear();
-  state_->parser.emplace(state_->request);
+  state_->parser.emplace(state_->request, state_->body_limit);
   state_->head_bytes = 0;
 }
 

@@ -10,12 +10,11 @@
 namespace nixie::http {
 
 inline constexpr std::size_t max_head_bytes = 64 << 10;
-inline constexpr std::size_t max_body_bytes = 8 << 20;
 
 // Fills one Request after another from a connection's bytes.
 class RequestParser {
  public:
-  explicit RequestParser(Request& request);
+  RequestParser(Request& request, BodyLimit body_limit);
   ~RequestParser();
 
   // Returns how many bytes it used, or the refusal that ends the connection. Offer the rest again with more.

@@ -59,11 +59,11 @@ class AsioServer final : public Server {
 
   [[nodiscard]] Address address() const override { return address_; }
 
-  void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler) override {
+  void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler, BodyLimit body_limit) override {
     handler_ = std::move(handler);
     for (const auto& loop : loops) {
-      Worker& worker =
-          workers_.emplace_back(Worker{{.loop = *loop, .handler = handler_, .load = load_}, loop->make_timer()});
+      Worker& worker = workers_.emplace_back(
+          Worker{{.loop = *loop, .handler = handler_, .body_limit = body_limit, .load = load_}, loop->make_timer()});
       loop->post([&worker] { tick(worker); });
     }
     next_ = workers_.begin();

@@ -31,7 +31,8 @@ class Server {
   [[nodiscard]] virtual Address address() const = 0;
 
   // Spreads connections over `loops`.
-  virtual void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler) = 0;
+  virtual void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler,
+                     BodyLimit body_limit = usual_body_limit) = 0;
 
   // Stops accepting, and blocks until the requests in hand are answered or `patience` has run out.
   virtual void drain(Duration patience) = 0;

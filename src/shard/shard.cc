@@ -78,7 +78,11 @@ void Shard::stop_polling() {
 }
 
 store::ShardId shard_of(const queue::QueueName& name, std::size_t count) {
-  return hash64(name.arn()) % count;
+  // A subscription is its topic's name and more, and a version is its function's.
+  const std::string_view resource = name.name();
+  const std::size_t qualifier = resource.find(':', name.service() == "lambda" ? resource.find(':') + 1 : 0);
+  const std::size_t cut = resource.size() - std::min(qualifier, resource.size());
+  return hash64(std::string_view(name.arn()).substr(0, name.arn().size() - cut)) % count;
 }
 
 }  // namespace nixie::shard

@@ -27,27 +27,8 @@ ShownMessage::ShownMessage(const queue::Snapshot& snapshot, const queue::Message
   attributes = to_wire(std::move(content.attributes));
 
   if (choice.system.empty()) return;
-  system_attributes.reserve(9);
-  const auto offer = [&](std::string_view name, std::string_view value) {
-    if (!value.empty() && is_chosen(choice.system, name)) system_attributes.emplace_back(name, value);
-  };
-  offer("SenderId", account_id);
-  offer("SentTimestamp", std::to_string(epoch_millis(snapshot.sent_at)));
-  offer("ApproximateReceiveCount", std::to_string(snapshot.receive_count));
-  if (snapshot.receive_count > 0) {
-    offer("ApproximateFirstReceiveTimestamp", std::to_string(epoch_millis(snapshot.first_received_at)));
-  }
-  offer("MessageGroupId", content.group_id);
-  if (fifo) {
-    offer("MessageDeduplicationId", message.death ? id : content.deduplication_id);
-    offer("SequenceNumber", sequence_number_of(snapshot.sequence));
-  }
-  if (message.death) offer("DeadLetterQueueSourceArn", message.death->source_arn);
-  offer("AWSTraceHeader", content.trace_header);
-}
-
-std::string sequence_number_of(queue::Sequence sequence) {
-  return std::to_string(10'000'000'000'000'000'000ULL + sequence);
+  system_attributes = queue::system_attributes_of(snapshot, message, content, fifo, account_id);
+  std::erase_if(system_attributes, [&](const auto& attribute) { return !is_chosen(choice.system, attribute.first); });
 }
 
 }  // namespace nixie::api::sqs

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/sqs/shapes.h"
-#include "queue/message.h"
+#include "queue/system_attributes.h"
 
 namespace nixie::api::sqs {
 
@@ -26,7 +26,7 @@ struct ShownMessage {
   std::string id;
   std::string body_md5;
   std::string_view body;
-  std::vector<std::pair<std::string_view, std::string>> system_attributes;
+  queue::SystemAttributes system_attributes;
   std::optional<std::string> attributes_md5;
   AttributeValues attributes;
 
@@ -39,8 +39,5 @@ struct ShownMessage {
     field(aws::Name{"MessageAttributes", "MessageAttribute"}, attributes);
   }
 };
-
-// Twenty digits, so that they sort the same as text and as numbers.
-[[nodiscard]] std::string sequence_number_of(queue::Sequence sequence);
 
 }  // namespace nixie::api::sqs

@@ -74,7 +74,7 @@ struct Receipt {
 
   void complete(const queue::Sent& sent, bool fifo) {
     message_id = sent.id.text();
-    if (fifo) sequence_number = sequence_number_of(sent.sequence);
+    if (fifo) sequence_number = queue::sequence_number_of(sent.sequence);
   }
 };
 

@@ -105,7 +105,7 @@ serverTest("a busy port is refused", async ({ port }) => {
 
 // The port is taken, so a server that tried to bind would fail, and for the other reason.
 serverTest("an address that is not loopback is refused before binding", async ({ port }) => {
-  await assertRefusal(["--ephemeral", "--listen", `0.0.0.0:${port}`], /^(?!.*in use).*loopback/is);
+  await assertRefusal(["--ephemeral", "--listen", `0.0.0.0:${port}`], /^(?!.*in use).*loopback/is, { status: 2 });
 });
 
 test("a newer data format is refused and left as it is", async (t) => {
