@@ -1,11 +1,28 @@
 #include "store/rocksdb_options.h"
 
+#include <array>
+#include <cstdio>
+
 #include <rocksdb/cache.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 
+#include "base/log.h"
+
 namespace nixie::store {
 namespace {
+
+// RocksDB's own logger writes to the data folder, and in Debian's build aborts the program once that disk is full.
+class ErrorLogger final : public rocksdb::Logger {
+ public:
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+  void Logv(rocksdb::InfoLogLevel level, const char* format, va_list arguments) override {
+    if (level != rocksdb::ERROR_LEVEL && level != rocksdb::FATAL_LEVEL) return;
+    std::array<char, 1024> line{};
+    (void)std::vsnprintf(line.data(), line.size(), format, arguments);
+    log_error(std::string("RocksDB: ") + line.data());
+  }
+};
 
 // Level compaction only: TTL and FIFO compaction drop live data.
 rocksdb::ColumnFamilyOptions family_options(std::uint64_t buffer_bytes, std::size_t block_bytes,
@@ -50,9 +67,7 @@ RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   database.skip_stats_update_on_db_open = true;
   database.bytes_per_sync = 1 << 20;  // a flush that reaches the disk in one burst would hold up the log's syncs
   database.max_manifest_file_size = buffer_bytes / 4;
-  database.info_log_level = rocksdb::WARN_LEVEL;
-  database.keep_log_file_num = 3;
-  database.max_log_file_size = 1 << 20;
+  database.info_log = std::make_shared<ErrorLogger>();
   database.stats_dump_period_sec = 0;
   database.stats_persist_period_sec = 0;
 
