@@ -35,6 +35,8 @@ class Actions {
     return found == entries_.end() ? nullptr : &found->second;
   }
 
+  [[nodiscard]] const std::map<std::string_view, Entry>& all() const { return entries_; }
+
  private:
   template <auto Action, class Request>
   static Reply<> perform(Call& call, const aws::Node& node, aws::UnknownMembers unknown, aws::Writer& writer,

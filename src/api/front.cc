@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "api/endpoints.h"
+#include "api/metrics/telemetry.h"
 #include "api/protocols.h"
 #include "api/test_controls.h"
+#include "aws/gzip.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "shard/shard.h"
 
 namespace nixie::api {
@@ -16,7 +19,8 @@ http::Response health(const Front& front) {
   const bool healthy = std::ranges::all_of(front.backend.shards, &shard::Shard::healthy);
   return {.status = healthy ? 200 : 503,
           .content_type = "application/json",
-          .body = fmt::format(R"({{"status":"{0}","version":"{2}","services":{{"sqs":"{1}","sts":"{1}"}}}})",
+          .body = fmt::format(R"({{"status":"{0}","version":"{2}","services":{{"cloudwatch":"{1}","lambda":"{1}",)"
+                              R"("sns":"{1}","sqs":"{1}","sts":"{1}"}}}})",
                               healthy ? "ok" : "unavailable", healthy ? "running" : "error", front.version)};
 }
 
@@ -27,29 +31,54 @@ const Endpoint* endpoint_of(const http::Request& request) {
   return nullptr;
 }
 
-Task<http::Response> route(const Front& front, Call& call) {
+// A copy of a request whose body is compressed, with the body inflated.
+aws::Result<http::Request> inflate(const http::Request& request, std::string_view encoding) {
+  if (!equal_ignoring_case(encoding, "gzip")) {
+    return aws::error(aws::Code::unsupported_operation, "Request bodies can be compressed only with gzip.");
+  }
+  auto body = aws::gunzip(request.body, http::max_body_bytes);
+  NIXIE_TRY(body);
+  http::Request plain = request;
+  plain.body = std::move(*body);
+  return plain;
+}
+
+Task<http::Response> dispatch(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action) {
+  call.base_url = front.site.base_url(call.request);
+  if (endpoint != nullptr) return endpoint->serve(call);
+  return call.request.path().starts_with("/_nixie/") ? perform_test_control(call, front.test_controls)
+                                                     : perform_action(call, action);
+}
+
+Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action) {
   const http::Request& request = call.request;
-  const Endpoint* endpoint = endpoint_of(request);
   const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
   if (!admitted) co_return error_response(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
-  if (request.header("content-encoding").value_or("identity") != "identity") {
-    co_return error_response(request, {aws::Code::unsupported_operation, "Request bodies cannot be compressed."});
+  const std::string_view encoding = request.header("content-encoding").value_or("identity");
+  if (encoding == "identity") {
+    auto answer = dispatch(front, call, endpoint, action);
+    co_return co_await answer;
   }
-  call.base_url = front.site.base_url(request);
-  auto answer = endpoint != nullptr            ? endpoint->serve(call)
-                : path.starts_with("/_nixie/") ? perform_test_control(call, front.test_controls)
-                                               : perform_action(call);
+  const auto plain = inflate(request, encoding);
+  if (!plain) co_return error_response(request, plain.error());
+  Call plain_call(front.backend, *plain);
+  // Should the inner call end off the loop, or throw there, the way back is taken.
+  call.off_loop = true;
+  auto answer = dispatch(front, plain_call, endpoint, action);
   co_return co_await answer;
 }
 
 // Owned by the request's connection, which lasts until it has responded.
 Detached serve(const Front& front, const http::Request& request, http::Respond respond) {
+  const auto started = std::chrono::steady_clock::now();
   Call call(front.backend, request);
+  const Endpoint* endpoint = endpoint_of(request);
+  const Actions::Entry* action = nullptr;
   http::Response response;
   try {
-    auto answer = route(front, call);
+    auto answer = route(front, call, endpoint, action);
     response = co_await answer;
   } catch (const std::exception& exception) {
     log_error(fmt::format("a request failed: {}", exception.what()));
@@ -59,6 +88,8 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
     ResumeOn loop(*request.loop);
     co_await loop;
   }
+  if (action != nullptr || endpoint == &lambda_endpoint)
+    front.backend.telemetry.note_request(action, response.status, std::chrono::steady_clock::now() - started);
   response.add_header("x-nixie-version", front.version);
   response.add_header("X-Content-Type-Options", "nosniff");
   respond(std::move(response));

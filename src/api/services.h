@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "api/actions.h"
@@ -7,16 +8,24 @@
 namespace nixie::api {
 
 struct Service {
+  std::string_view name;            // in a signature's scope
+  std::string_view version;         // of its Query protocol; empty if it has none
   std::string_view json_target;     // X-Amz-Target before the dot; empty if it has no JSON protocol
   std::string_view json_namespace;  // of its errors
-  std::string_view xml_namespace;   // empty if it has no Query protocol
+  std::string_view xml_namespace;
+  aws::QueryLayout layout = aws::QueryLayout::wrapped;
   aws::UnknownMembers unknown_members = aws::UnknownMembers::ignore;
   Actions actions;
 };
 
 [[nodiscard]] const Service& sqs_service();
 [[nodiscard]] const Service& sts_service();
+[[nodiscard]] const Service& sns_service();
+[[nodiscard]] const Service& cloudwatch_service();
 [[nodiscard]] const Service& nixie_service();
+
+// SQS is the first.
+[[nodiscard]] std::span<const Service* const> all_services();
 
 // Each adds the actions of the file that it is named after.
 namespace sqs {

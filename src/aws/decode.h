@@ -7,6 +7,7 @@
 
 #include "aws/document.h"
 #include "aws/wire.h"
+#include "base/time.h"
 
 namespace nixie::aws {
 
@@ -34,7 +35,15 @@ class Decoder {
 
   void read(const Node& node, const Name& name, std::string& text);
   void read(const Node& node, const Name& name, std::int64_t& integer);
+  void read(const Node& node, const Name& name, double& real);
+  void read(const Node& node, const Name& name, bool& flag);
+  void read(const Node& node, const Name& name, Timestamp& time);
   void read(const Node& node, const Name& name, Blob& blob);
+
+  template <class Collection>
+  void read(const Node& node, const Name& name, EvenIfEmpty<Collection>& wrapper) {
+    read(node, name, wrapper.collection);
+  }
 
   template <class T>
   void read(const Node& node, const Name& name, std::optional<T>& optional) {
@@ -61,7 +70,7 @@ class Decoder {
   void read(const Node& node, const Name& name, Struct& structure) {
     if (!expect(node, Node::Kind::structure, name, "a structure")) return;
     std::vector<std::string_view> known;
-    const auto field = [&](const Name& member, auto& value) {
+    const auto field = [&](const Name& member, auto&& value) {
       if (unknown_ == UnknownMembers::refuse) known.push_back(member.json);
       if (const Node* found = find(node, member)) read(*found, member, value);
     };
@@ -79,5 +88,12 @@ class Decoder {
   UnknownMembers unknown_;
   std::optional<Error> error_;
 };
+
+template <class Request>
+[[nodiscard]] Result<Request> from_json(const std::string& body, UnknownMembers unknown = UnknownMembers::ignore) {
+  auto document = parse_json(body);
+  NIXIE_TRY(document);
+  return Decoder(unknown).decode<Request>(*document);
+}
 
 }  // namespace nixie::aws

@@ -33,17 +33,20 @@ bool convert(simdjson::dom::element element, Node& node, std::size_t& values) {
     }
   } else if (element.get(node.integer) == simdjson::SUCCESS) {
     node.kind = Kind::integer;
-  } else if (!element.is_null()) {
-    node.kind = Kind::other;
+  } else if (element.get(node.real) == simdjson::SUCCESS) {
+    node.kind = Kind::real;
+  } else if (bool flag = false; element.get(flag) == simdjson::SUCCESS) {
+    node.kind = Kind::boolean;
+    node.integer = flag ? 1 : 0;
   }
   return true;
 }
 
-std::unexpected<Error> bad_json(std::string_view reason) {
+}  // namespace
+
+std::unexpected<Error> bad_body(std::string_view reason) {
   return error(Code::serialization, "The request body is not valid: {}", reason);
 }
-
-}  // namespace
 
 const Node* Node::member(std::string_view wanted) const {
   const auto found = std::ranges::find(children.rbegin(), children.rend(), wanted, &Node::name);
@@ -55,15 +58,15 @@ Result<Node> parse_json(const std::string& body) {
   thread_local simdjson::dom::parser parser;
   if (parser.capacity() == 0) {
     if (const auto problem = parser.allocate(64 << 10, max_json_depth + 1))
-      return bad_json(simdjson::error_message(problem));
+      return bad_body(simdjson::error_message(problem));
   }
   simdjson::dom::element element;
-  if (const auto problem = parser.parse(body).get(element)) return bad_json(simdjson::error_message(problem));
+  if (const auto problem = parser.parse(body).get(element)) return bad_body(simdjson::error_message(problem));
   Node root;
   if (std::size_t values = 0; !convert(element, root, values)) {
-    return bad_json(fmt::format("it has more than {} values.", max_json_values));
+    return bad_body(fmt::format("it has more than {} values.", max_json_values));
   }
-  if (root.kind != Kind::structure) return bad_json("it must be a JSON object.");
+  if (root.kind != Kind::structure) return bad_body("it must be a JSON object.");
   return root;
 }
 
@@ -83,14 +86,24 @@ Result<> QueryDocument::add(std::string_view form) {
       return error(code, "The parameter name {} is too long or too deeply nested.", excerpt(*name));
     }
     Node* node = &root_;
-    for (const std::string_view part : split(decoded_.emplace_back(std::move(*name)), '.')) {
-      const auto found = std::ranges::find(node->children, part, &Node::name);
-      node = found != node->children.end() ? &*found
-                                           : &node->children.emplace_back(Node{.kind = Kind::query, .name = part});
-    }
+    const std::string_view path = decoded_.emplace_back(std::move(*name));
+    for (const std::string_view part : split(path, '.')) node = &child_of(*node, {path.begin(), part.end()}, part);
     node->text = decoded_.emplace_back(std::move(*value));
   }
   return {};
+}
+
+Node& QueryDocument::child_of(Node& parent, std::string_view path, std::string_view part) {
+  constexpr std::size_t searched = 16;
+  std::vector<Node>& children = parent.children;
+  for (std::size_t place = 0; place < std::min(searched, children.size()); ++place) {
+    if (children[place].name == part) return children[place];
+  }
+  if (children.size() >= searched) {
+    const auto [found, added] = places_.try_emplace(path, children.size());
+    if (!added) return children[found->second];
+  }
+  return children.emplace_back(Node{.kind = Kind::query, .name = part});
 }
 
 std::string_view QueryDocument::text(std::string_view name) const {

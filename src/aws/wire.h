@@ -10,7 +10,8 @@
 //     field(aws::Name{"AttributeNames", "AttributeName"}, attribute_names);
 //   }
 //
-// A field is text, an integer, a bool, a Blob, such a struct, or an optional, vector or text-keyed map of those.
+// A field is text, an integer, a double, a bool, a Timestamp, a Blob, such a struct, or an optional, vector or
+// text-keyed map of those.
 namespace nixie::aws {
 
 struct Name {
@@ -19,14 +20,25 @@ struct Name {
       : json(in_json), query(in_query), key(map_key) {}
 
   std::string_view json;
-  std::string_view query;         // for a list or a map, the name of each item
-  std::string_view key = "Name";  // of a map's entries in the Query protocol
+  std::string_view query;         // in SQS's Query protocol; for a list or a map, the name of each item
+  std::string_view key = "Name";  // of a map's entries there
 };
 
-// Raw bytes, which travel as base64.
+// Raw bytes, which travel as base64 except in CBOR.
 struct Blob {
   std::string bytes;
 };
+
+// A list or map that is written even when it is empty.
+template <class Collection>
+struct EvenIfEmpty {
+  Collection& collection;
+};
+
+template <class T>
+inline constexpr bool is_even_if_empty = false;
+template <class Collection>
+inline constexpr bool is_even_if_empty<EvenIfEmpty<Collection>> = true;
 
 template <class T>
 concept WireMap = requires(T map) { map.begin()->second; };

@@ -105,7 +105,9 @@ void Tenure::commit() {
   // Even an empty batch goes to the store, whose fence tells whether this is still the owner.
   environment_.writer.post([&environment = environment_, epoch = epoch_, changes = std::move(changes),
                             finish = while_current([this](const Fallible<>& result) { committed(result); })]() mutable {
+    const auto started = std::chrono::steady_clock::now();
     auto result = environment.store.commit(environment.id, epoch, changes);
+    if (environment.time_commit) environment.time_commit(std::chrono::steady_clock::now() - started);
     environment.home.post([changes = std::move(changes), result = std::move(result),
                            finish = std::move(finish)]() mutable { finish(result); });
   });
