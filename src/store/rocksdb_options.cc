@@ -72,8 +72,12 @@ RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   database.stats_persist_period_sec = 0;
 
   const auto cache = rocksdb::NewLRUCache(8 << 20, 2);
+  // Compaction would otherwise copy a waiting body about ten times. The store decides when to rewrite blob files.
+  rocksdb::ColumnFamilyOptions bulk = family_options(buffer_bytes, 16 << 10, cache);
+  bulk.enable_blob_files = true;
+  bulk.min_blob_size = 1024;
   options.families = {{rocksdb::kDefaultColumnFamilyName, family_options(buffer_bytes / 4, 8 << 10, cache)},
-                      {"bulk", family_options(buffer_bytes, 64 << 10, cache)}};
+                      {"bulk", bulk}};
   return options;
 }
 

@@ -155,14 +155,40 @@ class RocksDbStore final : public Store {
     std::condition_variable_any stopped;
     while (!stopped.wait_for(lock, stop, reclaim_interval, [&] { return stop.stop_requested(); })) {
       const bool urgent = nearly_full() && erased_.exchange(false);
-      if (!purged_.exchange(false) && !urgent) continue;
       const std::shared_lock reading(open_mutex_);
-      rocksdb::CompactRangeOptions options;
-      options.exclusive_manual_compaction = false;
-      options.canceled = &closing_;
-      // A failure here is the next write's to report.
-      for (auto* handle : handles_) database_->CompactRange(options, handle, nullptr, nullptr).PermitUncheckedError();
+      if (!database_) continue;
+      if (purged_.exchange(false) || urgent) {
+        for (auto* handle : handles_) compact(handle, {});
+      }
+      rewrite_sparse_files();
     }
+  }
+
+  // A file of bodies goes once all of them have, so a few old messages can keep many files. Copying the rest out of
+  // files that are mostly erased costs no more than was erased.
+  void rewrite_sparse_files() {
+    const std::uint64_t garbage = bulk_property(rocksdb::DB::Properties::kLiveBlobFileGarbageSize);
+    const std::uint64_t all = std::max(garbage, bulk_property(rocksdb::DB::Properties::kLiveBlobFileSize));
+    if (garbage <= std::max(reserve_bytes_ / 4, all / (nearly_full() ? 16 : 2))) return;
+    const double room = static_cast<double>(folder_->space().available) / 2;
+    rocksdb::CompactRangeOptions options;
+    options.blob_garbage_collection_policy = rocksdb::BlobGarbageCollectionPolicy::kForce;
+    options.blob_garbage_collection_age_cutoff = std::min(1.0, room / static_cast<double>(all - garbage + 1));
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    compact(handle_of(Family::bulk), options);
+  }
+
+  // A failure here is the next write's to report.
+  void compact(rocksdb::ColumnFamilyHandle* family, rocksdb::CompactRangeOptions options) {
+    options.exclusive_manual_compaction = false;
+    options.canceled = &closing_;
+    database_->CompactRange(options, family, nullptr, nullptr).PermitUncheckedError();
+  }
+
+  [[nodiscard]] std::uint64_t bulk_property(const std::string& name) const {
+    std::uint64_t value = 0;
+    database_->GetIntProperty(handle_of(Family::bulk), name, &value);
+    return value;
   }
 
   [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const {

@@ -73,6 +73,24 @@ test(
   },
 );
 
+test("a few old messages do not keep the space of those that were stored beside them", { skip }, async (t) => {
+  const { server } = await startOnSmallDisk(t);
+  const [busy, idle] = [await createQueue(server, "busy"), await createQueue(server, "idle")];
+  const noise = (bytes) => randomBytes(bytes).toString("base64");
+  const kept = [];
+  await assert.rejects(async () => {
+    for (const name of numbered(DISK_MIB * 8)) {
+      await busy.send(noise(MIB / 4));
+      const body = name + noise(2000);
+      await idle.send(body);
+      kept.push(body);
+    }
+  }, isDiskFull);
+  await busy.drain();
+  await eventually(() => busy.send(noise(MIB / 4)));
+  assert.deepEqual(await idle.listBodies(), kept);
+});
+
 test("a disk that another program fills completely costs no message and no restart", { skip }, async (t) => {
   const { server, ballast } = await startOnSmallDisk(t);
   const queue = await createQueue(server);
