@@ -172,7 +172,9 @@ Summary Session::run(Sink& sink, redrive::Journal* journal) {
   if (reader_) {
     source = redrive::file_source(*reader_, records_);
   } else if (on_nixie) {
-    source = redrive::nixie_source(service->sqs, target->dlq, source_filter());
+    const bool server_selects = options_.where && options_.where->is_predicate();
+    const std::string where = server_selects ? options_.arguments.get("where") : "";
+    source = redrive::nixie_source(service->sqs, target->dlq, {source_filter(), where});
   } else {
     source = redrive::sqs_source(service->sqs, target->dlq, options_.lease, notify);
   }

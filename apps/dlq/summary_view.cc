@@ -35,7 +35,7 @@ std::string dry_run_text(const Options& options, const Summary& summary) {
   std::string text = fmt::format("Dry run: would {} {} of {}\n", info_of(options.command).name,
                                  grouped(outcome.selected), grouped(outcome.seen));
   for (const auto& [arn, count] : outcome.destinations) {
-    text += fmt::format("  {} to {}\n", grouped(count), styled(redrive::name_in(arn)));
+    text += fmt::format("  {} to {}\n", grouped(count), styled(triage::source_name(arn)));
   }
   for (const auto& [id, differences] : summary.previews) {
     text += fmt::format("\n{}\n", styled(id, Style::bold));

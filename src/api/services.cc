@@ -60,11 +60,12 @@ const Service& cloudwatch_service() {
 }
 
 const Service& nixie_service() {
-  static const Service service = with_actions({.name = "nixie",
-                                               .json_target = "Nixie",
-                                               .json_namespace = "com.amazonaws.sqs",
-                                               .unknown_members = aws::UnknownMembers::refuse},
-                                              {own::add_browse, own::add_selection});
+  static const Service service =
+      with_actions({.name = "nixie",
+                    .json_target = "Nixie",
+                    .json_namespace = "com.amazonaws.sqs",
+                    .unknown_members = aws::UnknownMembers::refuse},
+                   {own::add_browse, own::add_overview, own::add_selection, own::add_summary});
   return service;
 }
 

@@ -42,7 +42,9 @@ void add_tags(Actions& actions);
 
 namespace own {
 void add_browse(Actions& actions);
+void add_overview(Actions& actions);
 void add_selection(Actions& actions);
+void add_summary(Actions& actions);
 }  // namespace own
 
 namespace sns {

@@ -27,16 +27,18 @@ Handler<Reply> reading_failures(std::vector<std::string> refs, Handler<BatchResu
 
 }  // namespace
 
-void list_messages(Sqs& sqs, const QueueArn& queue, const std::string& source_arn, const std::string& token,
+void list_messages(Sqs& sqs, const QueueArn& queue, const ListFilter& filter, const std::string& token,
                    std::size_t count, Handler<Page> handler) {
   JsonWriter request = sqs.request_for(queue);
-  request.field_unless_empty("SourceArn", source_arn).field_unless_empty("NextToken", token);
+  request.field_unless_empty("SourceArn", filter.source_arn).field_unless_empty("NextToken", token);
+  if (!filter.where.empty()) request.field("Where", filter.where).key("IncludeUndecided").boolean(true);
   request.key("MaxResults").count(count);
   sqs.connection().call(Sqs::call_for("Nixie.ListMessages", queue, request),
                         decoding(std::move(handler), [](const Reply& reply) -> Called<Page> {
                           auto messages = read_messages(reply);
                           NIXIE_TRY(messages);
-                          return Page{std::move(*messages), reply.json["NextToken"].text()};
+                          return Page{std::move(*messages), reply.json["NextToken"].text(),
+                                      static_cast<std::uint64_t>(reply.json["Skipped"].integer().value_or(0))};
                         }));
 }
 

@@ -12,9 +12,16 @@ namespace nixie::client {
 
 inline constexpr std::size_t max_nixie_entries = 1000;
 
+// An empty text does not filter.
+struct ListFilter {
+  std::string source_arn;
+  std::string where;  // a triage::Predicate. Messages for which it fails are listed
+};
+
 struct Page {
   std::vector<Message> messages;
-  std::string next_token;  // empty on the last page
+  std::string next_token;     // empty on the last page
+  std::uint64_t skipped = 0;  // by the filter's `where`
 };
 
 struct Moving {
@@ -26,7 +33,7 @@ struct Moving {
 // entry counts as done.
 inline constexpr std::string_view stale_selection = "StaleSelection";
 
-void list_messages(Sqs& sqs, const QueueArn& queue, const std::string& source_arn, const std::string& token,
+void list_messages(Sqs& sqs, const QueueArn& queue, const ListFilter& filter, const std::string& token,
                    std::size_t count, Handler<Page> handler);
 
 [[nodiscard]] Called<triage::Report> summarize_messages(Sqs& sqs, const QueueArn& queue, const std::string& source_arn);

@@ -27,7 +27,7 @@ Outcome<BrowsePage> browse(Queue& queue, const std::optional<BrowseCursor>& from
   const auto held = backlog.hold_bodies(*slots);
   NIXIE_TRY(held);
 
-  BrowsePage page{.queue = queue.id, .retention = queue.config.retention};
+  BrowsePage page{.queue = queue.id, .retention = queue.config.retention, .end = cursor.end};
   page.messages.reserve(slots->size());
   for (const Slot* slot : *slots) page.messages.push_back({Backlog::snapshot(*slot), slot->attempts()});
   const auto after = backlog.run_from(cursor.next, cursor.end);

@@ -25,6 +25,7 @@ struct BrowsePage {
   std::chrono::seconds retention{};
   std::vector<Browsed> messages;  // may be empty before the last page
   std::optional<BrowseCursor> rest;
+  Sequence end = 0;  // of the whole listing
 };
 
 // Reads messages in arrival order without changing them. Departing messages are left out.

@@ -2,7 +2,6 @@
 
 #include "queue/departure.h"
 #include "queue/queue.h"
-#include "queue/receipt_handle.h"
 
 namespace nixie::queue {
 namespace {
@@ -10,8 +9,8 @@ namespace {
 using aws::Code;
 
 Outcome<Slot*> find_chosen(Queue& queue, const Choice& choice, Timestamp now) {
-  const auto ref = ReceiptHandle::parse(choice.ref, queue.name);
-  if (!ref || ref->receive_count != 0) return aws::invalid_value("Ref", choice.ref, "It is not a Ref of this queue.");
+  const auto ref = parse_ref(choice.ref, queue.name);
+  if (!ref) return std::unexpected(ref.error());
   advance(queue, now);
   auto found = ref->queue == queue.id ? queue.backlog.find(ref->sequence) : nullptr;
   if (found && *found == nullptr)
@@ -76,6 +75,12 @@ Outcome<> for_each_chosen(Queue& queue, Selection& selection, Timestamp now, aut
 }
 
 }  // namespace
+
+aws::Result<ReceiptHandle> parse_ref(std::string_view ref, const QueueName& queue) {
+  const auto handle = ReceiptHandle::parse(ref, queue);
+  if (!handle || handle->receive_count != 0) return aws::invalid_value("Ref", ref, "It is not a Ref of this queue.");
+  return *handle;
+}
 
 Outcome<> redrive(Queue& queue, Selection& selection, const std::optional<QueueName>& destination, Turn& turn) {
   return for_each_chosen(queue, selection, turn.now, [&](Slot& slot, Choice& choice) -> Outcome<> {

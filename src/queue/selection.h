@@ -8,9 +8,13 @@
 
 #include "aws/message_attributes.h"
 #include "queue/outcome.h"
+#include "queue/receipt_handle.h"
 
 // Redriving and discarding chosen messages.
 namespace nixie::queue {
+
+// A Ref is a receipt handle that names no delivery.
+[[nodiscard]] aws::Result<ReceiptHandle> parse_ref(std::string_view ref, const QueueName& queue);
 
 struct Choice {
   std::string ref;

@@ -2,8 +2,8 @@ find_library(JQ_LIBRARY jq REQUIRED)
 
 nixie_library(redrive
   SOURCES drain_file.cc dump_reader.cc edit.cc expression.cc expression_text.cc holdings.cc id_set.cc journal.cc
-          jq_document.cc json_text.cc ledger.cc letter.cc nixie_source.cc outbox.cc pipeline.cc replay_schedule.cc
-          setup.cc sinks.cc sqs_source.cc stages.cc survey.cc target.cc
+          jq_document.cc ledger.cc letter.cc nixie_source.cc outbox.cc pipeline.cc replay_schedule.cc setup.cc sinks.cc
+          sqs_source.cc stages.cc survey.cc target.cc
   PUBLIC nixie_client
   PRIVATE ${JQ_LIBRARY})
 

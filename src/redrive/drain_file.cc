@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include "redrive/dump_reader.h"
-#include "redrive/json_text.h"
+#include "triage/json_text.h"
 
 namespace nixie::redrive {
 namespace {
@@ -26,7 +26,8 @@ Fallible<> mend_last_line(client::File& file) {
   if (last.empty()) return {};
   constexpr std::string_view start = R"({"MessageId":)";
   const bool ours = last.starts_with(start) || start.starts_with(last);
-  const bool torn = ours && last.size() <= DumpReader::max_record_bytes && json_value_size(last) == std::string::npos;
+  const bool torn =
+      ours && last.size() <= DumpReader::max_record_bytes && triage::json_value_size(last) == std::string::npos;
   return torn ? file.truncate(size - last.size()) : file.write("\n");
 }
 

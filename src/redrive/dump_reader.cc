@@ -5,8 +5,8 @@
 #include <fcntl.h>
 
 #include "base/digest.h"
-#include "redrive/json_text.h"
 #include "redrive/source.h"
+#include "triage/json_text.h"
 
 namespace nixie::redrive {
 namespace {
@@ -112,7 +112,7 @@ Fallible<bool> DumpReader::find_object() {
       cursor_.in_array = !cursor_.in_array;
     } else if (rest().starts_with(byte_order_mark)) {
       advance(byte_order_mark.size() - 1);
-    } else if (c != ',' && !is_json_space(c)) {
+    } else if (c != ',' && !triage::is_json_space(c)) {
       return bad_record(R"(expected a message, which is a JSON object like {"Body": "..."})");
     }
     advance(1);
@@ -121,7 +121,7 @@ Fallible<bool> DumpReader::find_object() {
 
 Fallible<> DumpReader::read_object() {
   std::size_t size = npos;
-  while ((size = json_value_size(rest())) == npos && !cursor_.ended && rest().size() <= max_record_bytes) {
+  while ((size = triage::json_value_size(rest())) == npos && !cursor_.ended && rest().size() <= max_record_bytes) {
     NIXIE_TRY(fill());
   }
   if (size == npos && cursor_.ended) return bad_record("the record is not valid JSON: it does not end");
@@ -137,7 +137,8 @@ Fallible<> DumpReader::read_object() {
 Fallible<> DumpReader::add_messages(client::Json object, std::string_view text) {
   const auto members = object.members();
   const auto member = std::ranges::find(members, "Messages", [](const auto& one) { return one.first; });
-  const std::vector<JsonPart> texts = json_parts(json_parts(text)[member - members.begin()].value);
+  const std::vector<triage::JsonPart> texts =
+      triage::json_parts(triage::json_parts(text)[member - members.begin()].value);
   const char* counted = text.data();
   for (std::size_t index = 0; const client::Json& element : member->second.elements()) {
     const char* start = texts[index++].value.data();

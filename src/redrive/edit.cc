@@ -6,8 +6,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "redrive/jq_document.h"
-#include "redrive/json_text.h"
 #include "triage/envelope.h"
+#include "triage/json_text.h"
 
 namespace nixie::redrive {
 namespace {
@@ -27,7 +27,7 @@ std::vector<Pair> pair_up(std::string_view before, std::string_view after) {
   std::vector<Pair> pairs;
   std::unordered_map<std::string, std::size_t> places;
   for (const auto& [text, side] : {std::pair(before, &Pair::before), std::pair(after, &Pair::after)}) {
-    for (std::size_t index = 0; const JsonPart& part : json_parts(text)) {
+    for (std::size_t index = 0; const triage::JsonPart& part : triage::json_parts(text)) {
       const std::string name = part.key.empty() ? std::to_string(index++) : decode(part.key);
       const auto [place, added] = places.emplace(name, pairs.size());
       if (added) pairs.push_back({name});
@@ -42,7 +42,7 @@ Fallible<std::string> edited_body(const std::string& body, std::string_view json
     return failure("it leaves no .body; write an assignment, like .body.mode = \"good\"");
   const auto unwrapped = triage::unwrap(body);
   std::string payload = unwrapped ? unwrapped->payload : body;
-  const std::string_view trimmed = trim_json_space(payload);
+  const std::string_view trimmed = triage::trim_json_space(payload);
   // A string is the payload's whole text, unless the payload was itself a JSON string.
   if (json.starts_with('"') && !(trimmed.starts_with('"') && triage::is_json(payload))) {
     return triage::rewrap(body, decode(json));
@@ -54,7 +54,7 @@ Fallible<std::string> edited_body(const std::string& body, std::string_view json
 Fallible<aws::MessageAttributes> edited_attributes(const aws::MessageAttributes& old, std::string_view json) {
   if (!json.starts_with('{')) return failure("it leaves .attributes without an object; {{}} removes them all");
   aws::MessageAttributes attributes;
-  for (const JsonPart& part : json_parts(json)) {
+  for (const triage::JsonPart& part : triage::json_parts(json)) {
     const std::string name = decode(part.key);
     const bool is_string = part.value.starts_with('"');
     if (!is_string && !is_ascii_digit(part.value.back())) {

@@ -4,6 +4,7 @@
 
 #include "aws/error.h"
 #include "redrive/jq_document.h"
+#include "triage/predicate.h"
 
 namespace nixie::redrive {
 namespace {
@@ -60,6 +61,7 @@ std::string text_of(const JqValue& message) {
 struct Expression::State {
   std::unique_ptr<jq_state, decltype([](jq_state* owned) { jq_teardown(&owned); })> jq{jq_init()};
   ExpressionText text;
+  std::optional<triage::Predicate> predicate;
   std::optional<JqDocument> document;
   std::string first_error;
 
@@ -99,6 +101,7 @@ Fallible<std::shared_ptr<Expression>> Expression::compile(const std::string& tex
   auto expression = std::make_shared<Expression>();
   State& state = *expression->state_;
   state.text = scan_expression(text);
+  state.predicate = triage::Predicate::parse(text);
   if (state.compile(fmt::format("{}({}\n)", prelude, state.text.program))) return expression;
   // Without the prelude, the error speaks only of what the user wrote.
   std::string_view error = state.compile(text) ? std::string_view("it is not an expression") : state.first_error;
@@ -113,6 +116,15 @@ Fallible<bool> Expression::selects(std::string_view document) {
     NIXIE_TRY(result);
     if (result->kind() != JV_KIND_FALSE && result->kind() != JV_KIND_NULL) return result->kind() != JV_KIND_INVALID;
   }
+}
+
+Fallible<bool> Expression::selects(const triage::DeadLetter& letter) {
+  const std::optional<bool> decided = state_->predicate ? state_->predicate->selects(letter) : std::nullopt;
+  return decided ? *decided : selects(triage::document_of(letter));
+}
+
+bool Expression::is_predicate() const {
+  return state_->predicate.has_value();
 }
 
 Fallible<std::string> Expression::rewrite(std::string_view document) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
+#include "triage/dead_letter.h"
 
 namespace nixie::redrive {
 
@@ -19,6 +20,12 @@ class Expression {
 
   // Whether any result is neither false nor null.
   [[nodiscard]] Fallible<bool> selects(std::string_view document);
+
+  // The same of the letter's document, by the quickest way.
+  [[nodiscard]] Fallible<bool> selects(const triage::DeadLetter& letter);
+
+  // Whether Nixie can run it, as the Where of a listing.
+  [[nodiscard]] bool is_predicate() const;
 
   // Its one result. All that it did not change keeps its text.
   [[nodiscard]] Fallible<std::string> rewrite(std::string_view document);

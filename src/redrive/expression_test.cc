@@ -7,6 +7,7 @@
 
 #include "redrive/edit.h"
 #include "redrive/expression_text.h"
+#include "triage/predicate.h"
 
 namespace nixie::redrive {
 namespace {
@@ -33,6 +34,76 @@ RC_GTEST_PROP(Expression, NeighbouringIntegersCompareAndPrintExactly, ()) {
   const std::int64_t b = base + *rc::gen::inRange(-3, 4);
   RC_ASSERT((*compare)->rewrite(fmt::format(R"({{"a":{},"b":{}}})", a, b)).value() ==
             fmt::format(R"([{},{},{},"{}",{}])", a == b, a < b, a == 9007199254740993, b, a));
+}
+
+TEST(Predicate, DecidesAsJqDoesOrNotAtAll) {
+  const std::vector<std::string> values{"null",
+                                        "true",
+                                        "false",
+                                        "0",
+                                        "-1.5",
+                                        "1e0",
+                                        "1",
+                                        R"("")",
+                                        R"("a\u0062")",
+                                        R"("{")",
+                                        R"("id a-1.2 x")",
+                                        "[]",
+                                        "{}",
+                                        "[null]",
+                                        R"([{"a":1},{"b":null}])",
+                                        R"({"a":1,"a":null})",
+                                        "9007199254740992",
+                                        "9007199254740993",
+                                        "9007199254740993.0",
+                                        "18446744073709551617"};
+  std::vector<std::string> bodies{"text", "[1]", ""};
+  for (const std::string& value : values) bodies.push_back(fmt::format(R"({{"a":{},"c d":[{}]}})", value, value));
+  const aws::MessageAttributes attributes{{"k", "String", "ab"}, {"raw", "Binary", "\xff"}};
+  for (const char* where :
+       {".body.a == null",
+        ".body.a != 1",
+        ".body.a < 0",
+        ".body.a >= 1",
+        ".body.a",
+        ".body.a.a == null",
+        R"(.body.a == "ab" or .body["c d"][0] == [] and .source == "q")",
+        ".body.a == 9007199254740993",
+        ".body.a > 9007199254740992",
+        "(try .body.a[0].a catch null) == 1",
+        ".body.a == false | not",
+        R"(.body.a | type == "string" and utf8bytelength > 1)",
+        R"(.body.a | has("a"))",
+        ".body == []",
+        R"(.body.a | startswith("{"))",
+        R"(.body.a | test("\\Aid [^ ]*\\.[0-9]+ x\\z"))",
+        R"(any(.body | objects | select(has("a"))["a"] | arrays[]; . == null))",
+        R"(any(.body["c d"] | arrays[:1][] | .a; . == 1))",
+        ".group == null and .sent == null and .receives <= 2",
+        R"(.attributes.k == "ab" and .attributes.raw == "/w==" and (.attributes | has("x") | not))"}) {
+    const auto predicate = triage::Predicate::parse(where);
+    ASSERT_TRUE(predicate) << where;
+    const auto jq = Expression::compile(where).value();
+    int decided = 0;
+    for (const std::string& body : bodies) {
+      const triage::DeadLetter letter{.body = body, .attributes = attributes, .source = "q", .receives = 2};
+      const std::optional<bool> quick = predicate->selects(letter);
+      if (!quick) continue;
+      ++decided;
+      const auto slow = jq->selects(triage::document_of(letter));
+      EXPECT_TRUE(slow && *slow == *quick) << where << " on " << body;
+    }
+    EXPECT_GT(decided, 1) << where;
+  }
+}
+
+TEST(Predicate, RefusesWhatCouldLoopOrBeMisread) {
+  const std::string deep = std::string(100'000, '(') + "true" + std::string(100'000, ')');
+  for (const char* where : {"", "repeat(.)", "..", ".a, .b", ".a |= 1", ".a = 1", ".a[]", ".a? == 1", ".a == .b",
+                            R"(.a == "\(.b)x")", R"(.a | test("(a+)+"))", R"(.a < "b")", ".a == 1 + 1", ".a == 1 # c",
+                            ".a andtrue", ".a == 1 == true", "\"", deep.c_str()}) {
+    EXPECT_FALSE(triage::Predicate::parse(where)) << std::string_view(where).substr(0, 40);
+  }
 }
 
 TEST(Expression, ABigIntegerIsKeptByAllThatSpellsIt) {

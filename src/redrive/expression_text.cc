@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "redrive/json_text.h"
+#include "triage/json_text.h"
 
 namespace nixie::redrive {
 namespace {
@@ -22,7 +22,7 @@ class Scanner {
   ExpressionText scan() {
     while (!rest_.empty()) {
       const char c = rest_.front();
-      if (is_json_space(c) || c == '#') {
+      if (triage::is_json_space(c) || c == '#') {
         take(c == '#' ? rest_.find('\n') : 1);
       } else {
         after_term_ = token(c);

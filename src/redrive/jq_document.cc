@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "client/json.h"
-#include "redrive/json_text.h"
+#include "triage/json_text.h"
 
 namespace nixie::redrive {
 namespace {
@@ -52,7 +52,7 @@ JqValue JqDocument::value_of(std::string_view text, const Needs& needs) {
   if (text == "null") return jv_null();
   if (!is_container(text)) return number_of(text);
   JqValue container = text.front() == '{' ? jv_object() : jv_array();
-  for (const JsonPart& part : json_parts(text)) {
+  for (const triage::JsonPart& part : triage::json_parts(text)) {
     if (part.key.empty()) {
       container = jv_array_append(container.release(), value_of(part.value, needs).release());
     } else if (const Needs* inner = needs_of(needs, part.key)) {
@@ -114,7 +114,7 @@ class JqWriter {
     }
     if (value.kind() != JV_KIND_OBJECT && value.kind() != JV_KIND_ARRAY) return write_scalar(value, name);
     const bool alike = !text.empty() && value.kind() == original.kind();
-    const std::vector<JsonPart> parts = alike ? json_parts(text) : std::vector<JsonPart>();
+    const std::vector<triage::JsonPart> parts = alike ? triage::json_parts(text) : std::vector<triage::JsonPart>();
     const bool is_object = value.kind() == JV_KIND_OBJECT;
     out += is_object ? '{' : '[';
     NIXIE_TRY(is_object ? write_members(value, original, parts, depth)
@@ -127,16 +127,16 @@ class JqWriter {
   std::string out;
 
  private:
-  Fallible<> write_members(const JqValue& object, const JqValue& original, const std::vector<JsonPart>& parts,
+  Fallible<> write_members(const JqValue& object, const JqValue& original, const std::vector<triage::JsonPart>& parts,
                            int depth) {
-    std::unordered_map<std::string, JsonPart> by_name;
-    for (const JsonPart& part : parts) by_name[std::string(jq_string(part.key).string())] = part;
+    std::unordered_map<std::string, triage::JsonPart> by_name;
+    for (const triage::JsonPart& part : parts) by_name[std::string(jq_string(part.key).string())] = part;
     const jv members = object.borrow();
     const char* separator = "";
     for (int at = jv_object_iter(members); jv_object_iter_valid(members, at) != 0;
          at = jv_object_iter_next(members, at)) {
       const JqValue key = jv_object_iter_key(members, at);
-      const JsonPart part = by_name[std::string(key.string())];
+      const triage::JsonPart part = by_name[std::string(key.string())];
       out.append(std::exchange(separator, ",")).append(part.lead);
       if (part.key.empty()) {
         client::append_json_string(out, key.string());
@@ -148,10 +148,10 @@ class JqWriter {
     return {};
   }
 
-  Fallible<> write_elements(const JqValue& array, const JqValue& original, const std::vector<JsonPart>& parts,
+  Fallible<> write_elements(const JqValue& array, const JqValue& original, const std::vector<triage::JsonPart>& parts,
                             std::string_view name, int depth) {
     for (int at = 0, size = jv_array_length(array.copy()); at < size; ++at) {
-      const JsonPart part = std::cmp_less(at, parts.size()) ? parts[at] : JsonPart();
+      const triage::JsonPart part = std::cmp_less(at, parts.size()) ? parts[at] : triage::JsonPart();
       out.append(at == 0 ? "" : ",").append(part.lead);
       const JqValue before = part.value.empty() ? jv_invalid() : jv_array_get(original.copy(), at);
       NIXIE_TRY(write(jv_array_get(array.copy(), at), before, part.value, name, depth + 1));
@@ -180,7 +180,7 @@ class JqWriter {
   // known by its member's name; one with more digits than a double has is known anywhere.
   void collect_spellings(std::string_view text, std::string_view name) {
     if (is_container(text)) {
-      for (const JsonPart& part : json_parts(text)) {
+      for (const triage::JsonPart& part : triage::json_parts(text)) {
         collect_spellings(part.value, part.key.empty() ? name : jq_string(part.key).string());
       }
     } else if (text.front() == '"') {

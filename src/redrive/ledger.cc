@@ -68,6 +68,11 @@ void Ledger::remove(const Letter& letter, const std::string& new_id) {
   job_.source.remove(letter, new_id);
 }
 
+void Ledger::pass_over(std::uint64_t count) {
+  outcome.seen += count;
+  outcome.kept += count;
+}
+
 void Ledger::lose_to_another() {
   --outcome.seen;
   --outcome.selected;

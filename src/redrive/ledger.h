@@ -25,7 +25,8 @@ class Ledger {
   void block(const Letter& letter);
   void fail(const Letter& letter, const std::string& reason);
   void deliver(const Letter& letter, const std::string& new_id);
-  void lose_to_another();  // someone else took it, so it counts as never seen
+  void pass_over(std::uint64_t count);  // letters that were kept without being read
+  void lose_to_another();               // someone else took it, so it counts as never seen
 
   // The first must be flushed before the call is made, and the second before any of the letters is deleted.
   void record_sending(std::span<const Letter> letters);

@@ -10,7 +10,7 @@ triage::DeadLetter view_of(const Letter& letter, std::optional<Duration> retenti
       .id = message.id,
       .body = message.body,
       .attributes = message.attributes,
-      .source = name_in(letter.origin),
+      .source = triage::source_name(letter.origin),
       .group = message.group(),
       .receives = static_cast<std::uint32_t>(parse_integer(message.system("ApproximateReceiveCount")).value_or(0)),
       .sent = message.sent(),

@@ -28,11 +28,6 @@ struct Letter {
   std::optional<Instant> failing_since;
 };
 
-// The last part of an ARN.
-[[nodiscard]] inline std::string_view name_in(std::string_view arn) {
-  return arn.substr(arn.rfind(':') + 1);
-}
-
 // Points into `letter`. Without a death record, its expiry follows from `retention` if that is known.
 [[nodiscard]] triage::DeadLetter view_of(const Letter& letter, std::optional<Duration> retention = std::nullopt);
 

@@ -10,22 +10,23 @@ constexpr std::size_t min_page = 200;
 
 class NixieSource final : public Source {
  public:
-  NixieSource(client::Sqs& sqs, const client::QueueInfo& queue, std::string source_arn)
-      : Source({.removes = true}), sqs_(sqs), queue_(queue.arn), source_arn_(std::move(source_arn)) {
-    if (source_arn_.empty()) report.expected = queue.depth.total();
+  NixieSource(client::Sqs& sqs, const client::QueueInfo& queue, client::ListFilter filter)
+      : Source({.removes = true}), sqs_(sqs), queue_(queue.arn), filter_(std::move(filter)) {
+    if (filter_.source_arn.empty()) report.expected = queue.depth.total();
   }
 
   void read(std::size_t room) override {
     if (room == 0 || listing_ || report.exhausted) return;
     listing_ = true;
     const std::size_t count = std::clamp(room, min_page, client::max_nixie_entries);
-    client::list_messages(sqs_, queue_, source_arn_, token_, count, [this](client::Called<client::Page> page) {
+    client::list_messages(sqs_, queue_, filter_, token_, count, [this](client::Called<client::Page> page) {
       listing_ = false;
       if (!page) return report.fail(page.error());
       for (client::Message& message : page->messages) {
         std::string key = message.id;
         report.arrived.push_back({.message = std::move(message), .key = std::move(key)});
       }
+      report.skipped += page->skipped;
       token_ = std::move(page->next_token);
       report.exhausted = token_.empty();
     });
@@ -68,7 +69,7 @@ class NixieSource final : public Source {
 
   client::Sqs& sqs_;
   client::QueueArn queue_;
-  std::string source_arn_;
+  client::ListFilter filter_;
   std::string token_;
   std::vector<Removal> waiting_;
   std::size_t removing_ = 0;
@@ -77,8 +78,8 @@ class NixieSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> nixie_source(client::Sqs& sqs, const client::QueueInfo& queue, std::string source_arn) {
-  return std::make_unique<NixieSource>(sqs, queue, std::move(source_arn));
+std::unique_ptr<Source> nixie_source(client::Sqs& sqs, const client::QueueInfo& queue, client::ListFilter filter) {
+  return std::make_unique<NixieSource>(sqs, queue, std::move(filter));
 }
 
 }  // namespace nixie::redrive

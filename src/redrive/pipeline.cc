@@ -44,14 +44,15 @@ class Pipeline {
       now_ = Clock::now();
       wake_ = now_ + tick;
       for (Delivery& delivery : std::exchange(finished_, {})) settle(delivery);
+      ledger_.collect_removals();
       look_around();
       if (wants_more()) job_.source.read(room());
       for (Letter& letter : std::exchange(report_.arrived, {})) admit(letter);
+      ledger_.pass_over(std::exchange(report_.skipped, 0));
       if (stopping()) {
         for (const Letter& letter : outbox_.take_all()) ledger_.keep(letter);
       }
       dispatch();
-      ledger_.collect_removals();
       if (job_.journal != nullptr) ledger_.check(job_.journal->flush());
       const bool closed = !wants_more() && outbox_.size() + out_ == 0 && job_.source.close() && !measuring_;
       if (closed) break;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "client/sqs.h"
+#include "client/nixie.h"
 #include "redrive/letter.h"
 
 namespace nixie::redrive {
@@ -22,6 +22,7 @@ class Source {
   struct Report {
     std::vector<Letter> arrived;       // the reader takes these
     std::vector<std::string> removed;  // and these keys
+    std::uint64_t skipped = 0;         // and this count of letters that the server found not to be selected
     std::optional<Failure> fatal;
     bool exhausted = false;
     std::uint64_t expected = 0;   // how many there were at the start; 0 if unknown
@@ -68,9 +69,9 @@ class Source {
 [[nodiscard]] std::unique_ptr<Source> sqs_source(client::Sqs& sqs, const client::QueueInfo& queue,
                                                  std::chrono::seconds lease, Notify notify);
 
-// Lists without receiving. `source_arn`, unless empty, chooses the letters of one source.
+// Lists without receiving.
 [[nodiscard]] std::unique_ptr<Source> nixie_source(client::Sqs& sqs, const client::QueueInfo& queue,
-                                                   std::string source_arn);
+                                                   client::ListFilter filter);
 
 class DumpReader;
 [[nodiscard]] std::unique_ptr<Source> file_source(DumpReader& reader, std::uint64_t expected);

@@ -72,7 +72,7 @@ Stage skip_stage(std::string text, std::function<Fallible<>(const Letter&)> on_s
 
 Stage where_stage(std::shared_ptr<Expression> where) {
   return [where = std::move(where)](Letter& letter) -> Verdict {
-    const auto selected = where->selects(triage::document_of(view_of(letter)));
+    const auto selected = where->selects(view_of(letter));
     if (!selected) return {Verdict::Kind::keep, "--where failed: " + selected.error().message};
     return {*selected ? Verdict::Kind::take : Verdict::Kind::keep};
   };

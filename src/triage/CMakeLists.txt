@@ -1,6 +1,7 @@
 nixie_library(triage
-  SOURCES code_list.cc cover.cc dead_letter.cc diagnosis.cc envelope.cc error_groups.cc error_pattern.cc field_table.cc
-          json_parser.cc payload_groups.cc report.cc summarizer.cc survey.cc tally.cc text.cc trait.cc
+  SOURCES code_list.cc cover.cc dead_letter.cc diagnosis.cc envelope.cc error_groups.cc error_pattern.cc error_regex.cc
+          field_table.cc json_parser.cc json_text.cc payload_groups.cc predicate.cc predicate_parser.cc report.cc
+          search.cc summarizer.cc survey.cc tally.cc text.cc timeline.cc trait.cc
   PUBLIC nixie_aws
   PRIVATE Boost::json simdjson::simdjson)
 

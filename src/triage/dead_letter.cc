@@ -19,6 +19,12 @@ std::string text_of(const aws::MessageAttribute& attribute) {
   return attribute.is_binary() ? to_base64(attribute.value) : as_utf8(attribute.value);
 }
 
+std::string_view source_name(std::string_view arn) {
+  for (int field = 0; field < 5; ++field) arn.remove_prefix(arn.find(':') + 1);
+  constexpr std::string_view function = "function:";
+  return arn.starts_with(function) ? arn.substr(0, arn.find(':', function.size())) : arn;
+}
+
 std::string document_of(const DeadLetter& letter) {
   const OpenedLetter opened(letter);
   const auto or_null = [](std::string_view text) { return text.empty() ? "null" : quote(text); };

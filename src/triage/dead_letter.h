@@ -16,7 +16,7 @@ struct DeadLetter {
   std::string_view id;
   std::string_view body;  // as it is in the queue, with any envelope
   std::span<const aws::MessageAttribute> attributes;
-  std::string_view source;  // the source queue's name; empty if unknown
+  std::string_view source;  // source_name() of where it came from; empty if unknown
   std::string_view group;   // empty if none
   std::uint32_t receives = 0;
   std::optional<Timestamp> sent;
@@ -25,6 +25,10 @@ struct DeadLetter {
   std::string_view reason;  // from a death record
   std::string_view error;   // the last error text of a death record; empty if none
 };
+
+// The ARN's resource: "orders" for a queue, "function:mailer" for any version of a function, and "TOPIC:ID" for a
+// subscription. It points into `arn`.
+[[nodiscard]] std::string_view source_name(std::string_view arn);
 
 // The JSON text of what `--where` and `--edit` see. A report's expressions are exact over this document:
 //   id, receives

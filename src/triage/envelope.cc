@@ -3,58 +3,28 @@
 #include <cstring>
 
 #include "triage/json_parser.h"
+#include "triage/json_text.h"
 #include "triage/text.h"
 
 namespace nixie::triage {
 namespace {
 
 constexpr int max_envelopes = 4;
-constexpr std::string_view blanks = " \t\r\n";
 
-// The functions that take `json` find the original text of a value inside valid JSON, or give an empty view.
-
-std::size_t end_of_string(std::string_view json, std::size_t opening) {
-  std::size_t at = opening + 1;
-  while (json[at] != '"') at += json[at] == '\\' ? 2 : 1;
-  return at + 1;
-}
-
-// Removes and returns the next key or value of the innermost open container.
-std::string_view take_value(std::string_view& json) {
-  json.remove_prefix(std::min(json.find_first_not_of(" \t\r\n,:"), json.size()));
-  if (json.empty()) return json;
-  std::size_t end = 0;
-  if (json[0] == '"' || json[0] == '{' || json[0] == '[') {
-    int depth = 0;
-    do {
-      const char c = json[end];
-      end = c == '"' ? end_of_string(json, end) : end + 1;
-      if (c == '{' || c == '[') ++depth;
-      if (c == '}' || c == ']') --depth;
-    } while (depth > 0);
-  } else {
-    end = std::min(json.find_first_of(" \t\r\n,}]"), json.size());
-  }
-  const std::string_view value = json.substr(0, end);
-  json.remove_prefix(end);
-  return value;
-}
+// Both find the original text of a value inside valid JSON, or give an empty view.
 
 std::string_view member(std::string_view json, std::string_view key) {
   std::string_view found;
   if (!json.starts_with('{')) return found;
-  json.remove_prefix(1);
-  for (std::string_view name; !(name = take_value(json)).empty();) {
-    const std::string_view value = take_value(json);
-    if (name.substr(1, name.size() - 2) == key) found = value;
+  for (const JsonPart& part : json_parts(json)) {
+    if (part.key.substr(1, part.key.size() - 2) == key) found = part.value;
   }
   return found;
 }
 
 std::string_view only_element(std::string_view json) {
-  json.remove_prefix(1);
-  const std::string_view first = take_value(json);
-  return take_value(json).empty() ? first : std::string_view();
+  const std::vector<JsonPart> parts = json_parts(json);
+  return parts.size() == 1 ? parts.front().value : std::string_view();
 }
 
 using Lookup = simdjson::simdjson_result<simdjson::dom::element>;
@@ -77,61 +47,64 @@ std::optional<std::string> destination_error(const Lookup& record) {
   return std::string(type.empty() ? condition : type);
 }
 
-// The place of the payload in the outermost envelope.
-struct Slot {
-  std::string_view text;  // points into the body
-  bool quoted = false;    // as a string, and not as JSON
-  Unwrapped content;
-};
-
-std::optional<Slot> slot_of(std::string_view body) {
-  const auto mentions = [&](std::string_view key) {
-    return body.size() > key.size() && memmem(body.data(), body.size(), key.data(), key.size()) != nullptr;
-  };
-  if (!mentions("\"TopicArn\"") && !mentions("\"requestPayload\"")) return std::nullopt;
-  std::optional<simdjson::dom::element> parsed = parse_json(body);
-  if (!parsed) return std::nullopt;
-  const Lookup root(simdjson::dom::element{*parsed});
-  const std::string_view json = body.substr(body.find_first_not_of(blanks));
-
-  Slot slot;
-  if (is_notification(root)) {
-    slot = {member(json, "Message"), true};
-  } else if (const Lookup record = root["Records"].at(0);
-             text_of(record["EventSource"]) == "aws:sns" && is_notification(record["Sns"])) {
-    const std::string_view records = member(json, "Records");
-    if (records.starts_with('[')) slot = {member(member(only_element(records), "Sns"), "Message"), true};
-  } else if (!text_of(root["requestContext"]["condition"]).empty() &&
-             root["requestContext"]["functionArn"].is_string()) {
-    slot = {member(json, "requestPayload"), false, {.error = destination_error(root)}};
-  }
-  if (slot.text.empty() || (slot.quoted && !slot.text.starts_with('"'))) return std::nullopt;
-  slot.content.payload = slot.quoted ? parse_json(slot.text)->get_string().value_unsafe() : slot.text;
-  return slot;
-}
-
 Fallible<std::string> put_back(std::string_view body, std::string_view payload, int envelopes_left) {
-  const std::optional<Slot> slot = envelopes_left > 0 ? slot_of(body) : std::nullopt;
-  if (!slot) return std::string(payload);
-  Fallible<std::string> inner = put_back(slot->content.payload, payload, envelopes_left - 1);
+  const std::optional<Envelope> envelope = envelopes_left > 0 ? outer_envelope(body) : std::nullopt;
+  if (!envelope) return std::string(payload);
+  Fallible<std::string> inner = put_back(envelope->content.payload, payload, envelopes_left - 1);
   NIXIE_TRY(inner);
   std::string whole(body);
-  if (*inner == slot->content.payload) return whole;
-  if (!slot->quoted && !parse_json(*inner)) {
+  if (*inner == envelope->content.payload) return whole;
+  const bool quoted = envelope->wrapping.kind != EnvelopeKind::destination_record;
+  if (!quoted && !parse_json(*inner)) {
     return failure("the payload of a Lambda destination record must stay JSON, and the edited one is not");
   }
-  return whole.replace(slot->text.data() - body.data(), slot->text.size(), slot->quoted ? quote(*inner) : *inner);
+  return whole.replace(envelope->place.data() - body.data(), envelope->place.size(), quoted ? quote(*inner) : *inner);
 }
 
 }  // namespace
 
+std::optional<Envelope> outer_envelope(std::string_view body) {
+  const auto has_key = [&](std::string_view key) {
+    return body.size() > key.size() && memmem(body.data(), body.size(), key.data(), key.size()) != nullptr;
+  };
+  if (!has_key("\"TopicArn\"") && !has_key("\"requestPayload\"")) return std::nullopt;
+  std::optional<simdjson::dom::element> parsed = parse_json(body);
+  if (!parsed) return std::nullopt;
+  const Lookup root(simdjson::dom::element{*parsed});
+  const std::string_view json = trim_json_space(body);
+
+  Envelope envelope;
+  if (is_notification(root)) {
+    envelope = {{EnvelopeKind::notification, std::string(text_of(root["TopicArn"]))}, json};
+  } else if (const Lookup record = root["Records"].at(0);
+             text_of(record["EventSource"]) == "aws:sns" && is_notification(record["Sns"])) {
+    const std::string_view records = member(json, "Records");
+    if (!records.starts_with('[')) return std::nullopt;
+    envelope = {{EnvelopeKind::sns_event, std::string(text_of(record["Sns"]["TopicArn"]))},
+                member(only_element(records), "Sns")};
+  } else if (const Lookup context = root["requestContext"];
+             !text_of(context["condition"]).empty() && context["functionArn"].is_string()) {
+    const std::string_view place = member(json, "requestPayload");
+    if (place.empty()) return std::nullopt;
+    return Envelope{.wrapping = {EnvelopeKind::destination_record, std::string(text_of(context["functionArn"]))},
+                    .place = place,
+                    .content = {std::string(place), destination_error(root)}};
+  }
+  envelope.place = member(envelope.notification, "Message");
+  if (!envelope.place.starts_with('"')) return std::nullopt;
+  envelope.content.payload = parse_json(envelope.place)->get_string().value_unsafe();
+  return envelope;
+}
+
 std::optional<Unwrapped> unwrap(std::string_view body) {
   std::optional<Unwrapped> unwrapped;
   for (int taken = 0; taken < max_envelopes; ++taken) {
-    std::optional<Slot> slot = slot_of(unwrapped ? unwrapped->payload : body);
-    if (!slot) break;
-    if (unwrapped && unwrapped->error) slot->content.error = std::move(unwrapped->error);
-    unwrapped = std::move(slot->content);
+    std::optional<Envelope> envelope = outer_envelope(unwrapped ? unwrapped->payload : body);
+    if (!envelope) break;
+    if (unwrapped && unwrapped->error) envelope->content.error = std::move(unwrapped->error);
+    if (unwrapped) envelope->content.wrappings = std::move(unwrapped->wrappings);
+    unwrapped = std::move(envelope->content);
+    unwrapped->wrappings.push_back(std::move(envelope->wrapping));
   }
   return unwrapped;
 }

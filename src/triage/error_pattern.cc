@@ -9,20 +9,6 @@ namespace nixie::triage {
 namespace {
 
 constexpr std::size_t max_label_bytes = 120;
-constexpr std::string_view joiners = ".:,";
-
-bool in_run(char c) {
-  return is_ascii_alphanumeric(c) || c == '_' || c == '-';
-}
-
-std::string escape_for_regex(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (std::string_view("\\^$.|?*+()[]{}").contains(c)) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
 
 }  // namespace
 
@@ -33,9 +19,9 @@ void MaskedError::assign(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!is_ascii_digit(text[at])) continue;
     std::size_t start = at;
-    while (start > 0 && in_run(text[start - 1])) --start;
-    while (at < text.size() && in_run(text[at])) ++at;
-    if (!ids.empty() && start == copied + 1 && joiners.contains(text[copied])) {
+    while (start > 0 && is_in_run(text[start - 1])) --start;
+    while (at < text.size() && is_in_run(text[at])) ++at;
+    if (!ids.empty() && start == copied + 1 && run_joiners.contains(text[copied])) {
       ids.back() = {ids.back().data(), text.data() + at};
     } else {
       fixed.append(text, copied, start - copied) += id_mark;
@@ -52,7 +38,7 @@ ErrorPattern::ErrorPattern(const MaskedError& error) : fixed_(error.fixed) {
 
 ErrorPattern::Form ErrorPattern::form_of(std::string_view id) {
   if (std::ranges::all_of(id, is_ascii_digit)) return Form::digits;
-  return std::ranges::all_of(id, in_run) ? Form::run : Form::joined_runs;
+  return std::ranges::all_of(id, is_in_run) ? Form::run : Form::joined_runs;
 }
 
 void ErrorPattern::admit(const MaskedError& error) {
@@ -83,35 +69,35 @@ bool ErrorPattern::overlaps(const ErrorPattern& other) const {
   return mine == theirs;
 }
 
-template <class Fixed, class Varying>
-std::string ErrorPattern::render(Fixed fixed, Varying varying) const {
-  std::string text;
+ErrorRegex ErrorPattern::regex() const {
+  ErrorRegex regex;
   auto id = ids_.begin();
   for (const std::string_view piece : split(fixed_, MaskedError::id_mark)) {
-    text += fixed(piece);
+    regex.pieces.push_back({Form::constant, std::string(piece)});
     if (id == ids_.end()) break;
-    text += id->form == Form::constant ? std::string(fixed(id->first)) : std::string(varying(id->form));
+    regex.pieces.push_back({id->form, id->form == Form::constant ? id->first : ""});
     ++id;
+  }
+  return regex;
+}
+
+std::string ErrorPattern::masked_text() const {
+  std::string text;
+  for (const auto& [form, constant] : regex().pieces) {
+    text += form == Form::constant ? constant : form == Form::any_word ? "*" : "#";
   }
   return text;
 }
 
 std::string ErrorPattern::test() const {
   if (std::ranges::all_of(ids_, [](const Id& id) { return id.form == Form::constant; })) {
-    return ".error == " + quote(render(std::identity(), [](Form) { return ""; }));
+    return ".error == " + quote(masked_text());
   }
-  // A run can match in one way only, so a text that fails costs no backtracking through the ids before.
-  const std::string run = "[A-Za-z_-]*[0-9][A-Za-z0-9_-]*";
-  const std::string regex = render(escape_for_regex, [&](Form form) -> std::string {
-    if (form == Form::digits) return "[0-9]+";
-    if (form == Form::any_word) return "[^ ]*";
-    return form == Form::run ? run : "(?:" + run + "(?:[.:,]" + run + ")*)";
-  });
-  return "(.error | test(" + quote("\\A" + regex + "\\z") + "))";
+  return "(.error | test(" + quote(regex().source()) + "))";
 }
 
 std::string ErrorPattern::label() const {
-  const std::string text = render(std::identity(), [](Form form) { return form == Form::any_word ? "*" : "#"; });
+  const std::string text = masked_text();
   std::vector<std::string_view> lines = split(text, '\n');
   std::erase_if(lines, [](std::string_view line) { return line.find_first_not_of(" \t\r") == std::string_view::npos; });
   if (lines.empty()) return "(blank error)";

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "triage/error_regex.h"
+
 namespace nixie::triage {
 
 // An error text, split into the ids and numbers in it and the fixed text around them. An id is a run of ASCII
@@ -41,15 +43,15 @@ class ErrorPattern {
   [[nodiscard]] std::string label() const;
 
  private:
-  enum class Form : std::uint8_t { constant, digits, run, joined_runs, any_word };
+  using Form = IdForm;
   struct Id {
     std::string first;
     Form form = Form::constant;
   };
 
   [[nodiscard]] static Form form_of(std::string_view id);
-  template <class Fixed, class Varying>
-  [[nodiscard]] std::string render(Fixed fixed, Varying varying) const;
+  [[nodiscard]] ErrorRegex regex() const;
+  [[nodiscard]] std::string masked_text() const;
 
   std::string fixed_;
   std::vector<Id> ids_;

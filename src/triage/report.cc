@@ -31,6 +31,10 @@ std::string write(const Sample& sample) {
                      sample.truncated, sample.error ? quote(*sample.error) : "null");
 }
 
+std::string write(std::uint64_t count) {
+  return std::to_string(count);
+}
+
 std::string write(const Cause& cause);
 
 template <class T>
@@ -47,6 +51,21 @@ std::string write(const Cause& cause) {
                      kind_names.at(static_cast<std::size_t>(cause.kind)), quote(cause.label), cause.count, cause.exact,
                      quote(cause.where), write(cause.first), write(cause.last), write(cause.expires),
                      write(cause.sources), write(cause.reasons), write(cause.sample));
+}
+
+std::string write(const Timeline& timeline) {
+  if (timeline.counts.empty()) return "null";
+  return fmt::format(R"({{"start":{},"step":{},"counts":{}}})", epoch_millis(timeline.start), timeline.step.count(),
+                     write(timeline.counts));
+}
+
+Timeline read_timeline(const json::value& value) {
+  if (value.is_null()) return {};
+  Timeline timeline{from_epoch_millis(value.at("start").as_int64()), Duration(value.at("step").as_int64())};
+  for (const json::value& count : value.at("counts").as_array()) {
+    timeline.counts.push_back(count.to_number<std::uint64_t>());
+  }
+  return timeline;
 }
 
 std::string read_text(const json::value& value) {
@@ -91,8 +110,8 @@ Cause read_cause(const json::value& value) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  return fmt::format(R"({{"total":{},"sources":{},"causes":{}}})", report.total, write(report.sources),
-                     write(report.causes));
+  return fmt::format(R"({{"total":{},"sources":{},"causes":{},"timeline":{}}})", report.total, write(report.sources),
+                     write(report.causes), write(report.timeline));
 }
 
 Fallible<Report> report_from_json(std::string_view text) {
@@ -100,6 +119,7 @@ Fallible<Report> report_from_json(std::string_view text) {
     const json::value root = json::parse(text);
     Report report{root.at("total").to_number<std::uint64_t>(), read_shares(root.at("sources"))};
     for (const json::value& cause : root.at("causes").as_array()) report.causes.push_back(read_cause(cause));
+    report.timeline = read_timeline(root.at("timeline"));
     return report;
   } catch (const std::exception& error) {
     return failure("the summary is not in a form that this release can read: {}", error.what());

@@ -52,12 +52,22 @@ struct Cause {
   bool operator==(const Cause&) const = default;
 };
 
+// How many died, or else were sent, in each of 30 to 120 steps of time. Empty if no time is known.
+struct Timeline {
+  Timestamp start;
+  Duration step{};
+  std::vector<std::uint64_t> counts;
+
+  bool operator==(const Timeline&) const = default;
+};
+
 // Each message is in exactly one cause. Causes come in the order of their kinds, the largest first within a kind,
 // except that "other errors" is the last of its kind.
 struct Report {
   std::uint64_t total = 0;
   std::vector<Share> sources;  // largest first
   std::vector<Cause> causes;
+  Timeline timeline;
 
   bool operator==(const Report&) const = default;
 };

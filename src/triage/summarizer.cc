@@ -5,6 +5,7 @@
 
 #include "triage/error_groups.h"
 #include "triage/payload_groups.h"
+#include "triage/timeline.h"
 
 namespace nixie::triage {
 
@@ -13,6 +14,7 @@ struct Summarizer::State {
   Tally all;
   ErrorGroups errors;
   PayloadGroups payloads;
+  TimelineBuilder times;
 };
 
 Summarizer::Summarizer() : state_(std::make_unique<State>()) {}
@@ -24,6 +26,7 @@ void Summarizer::add(const DeadLetter& letter) {
   const OpenedLetter opened(letter);
   const Facts facts = state_->names.facts_of(letter);
   state_->all.add(facts);
+  if (facts.time != never) state_->times.add(facts.time);
   if (opened.error().empty()) {
     state_->payloads.add(opened, facts);
   } else {
@@ -32,8 +35,8 @@ void Summarizer::add(const DeadLetter& letter) {
 }
 
 Report Summarizer::report() const {
-  const auto& [names, all, errors, payloads] = *state_;
-  Report report{all.count(), all.complete({}, names).sources, errors.causes(names)};
+  const auto& [names, all, errors, payloads, times] = *state_;
+  Report report{all.count(), all.complete({}, names).sources, errors.causes(names), times.timeline()};
   std::ranges::move(payloads.causes(names, !errors.empty()), std::back_inserter(report.causes));
   return report;
 }

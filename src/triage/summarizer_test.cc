@@ -21,6 +21,24 @@ std::string letters_only(Dice& dice) {
   return word;
 }
 
+TEST(Timeline, CountsEachMessageInItsStepHoweverFarTheTimesSpread) {
+  Dice dice(1);
+  for (const std::size_t span : {1UL, 100'000UL, 86'400'000UL, 1UL << 40}) {
+    Summarizer summarizer;
+    std::vector<Timestamp> times(500);
+    for (Timestamp& time : times) {
+      time = from_epoch_millis(1'772'359'200'000 + dice.below(span));
+      summarizer.add({.body = "{}", .died = time});
+    }
+    const Report report = summarizer.report();
+    const auto& [start, step, counts] = report.timeline;
+    std::vector<std::uint64_t> expected(std::clamp<std::size_t>(counts.size(), 30, 120));
+    for (const Timestamp time : times) ++expected.at((time - start) / step);
+    EXPECT_EQ(counts, expected);
+    EXPECT_EQ(report_from_json(to_json(report)).value(), report);
+  }
+}
+
 TEST(Errors, AreGroupedWithIdsAndNumbersMasked) {
   Dice dice(1);
   std::vector<std::string> errors;

@@ -11,6 +11,7 @@ extern "C" {
 
 #include "base/text.h"
 #include "base/uuid.h"
+#include "triage/predicate.h"
 
 namespace nixie::triage {
 namespace {
@@ -36,6 +37,17 @@ std::vector<std::size_t> select(const std::string& where, const std::vector<jv>&
   }
   jq_teardown(&jq);
   return selected;
+}
+
+// Fails the test unless a server can run the expression, and selects the same letters by it.
+void check_predicate(const std::string& where, const std::vector<TestLetter>& letters,
+                     const std::vector<std::size_t>& selected) {
+  const auto predicate = Predicate::parse(where);
+  ASSERT_TRUE(predicate) << where;
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    ASSERT_EQ(predicate->selects(letters[i].view()), std::ranges::binary_search(selected, i))
+        << where << " on " << letters[i].body;
+  }
 }
 
 }  // namespace
@@ -70,6 +82,7 @@ CheckedReport summarize_and_check(const std::vector<TestLetter>& letters) {
   for (std::size_t index = 0; index < report.causes.size(); ++index) {
     const Cause& cause = report.causes[index];
     const std::vector<std::size_t> selected = select(cause.where, documents);
+    check_predicate(cause.where, letters, selected);
     EXPECT_TRUE(cause.exact) << cause.where;
     EXPECT_EQ(selected.size(), cause.count) << cause.where;
     EXPECT_EQ(printable(cause.where + cause.label), cause.where + cause.label);

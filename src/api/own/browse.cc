@@ -1,56 +1,79 @@
-// ListMessages and SummarizeMessages.
-#include "queue/browse.h"
-
+// ListMessages.
 #include <algorithm>
 #include <array>
-#include <semaphore>
 
+#include "api/own/pages.h"
 #include "api/services.h"
 #include "api/sqs/received.h"
 #include "base/digest.h"
+#include "base/text.h"
 #include "queue/receipt_handle.h"
-#include "triage/summarizer.h"
+#include "triage/envelope.h"
+#include "triage/predicate.h"
+#include "triage/search.h"
 
 namespace nixie::api::own {
 namespace {
 
-using aws::Code;
 using queue::Phase;
 
 constexpr std::size_t most_results = 1000;
-constexpr std::ptrdiff_t most_summaries_at_once = 8;
+constexpr std::size_t most_search_bytes = 4096;
 constexpr std::array<std::string_view, 3> state_names{"visible", "delayed", "in-flight"};  // by Phase
 
-struct Scope {
-  std::string queue_url;
-  std::optional<std::string> source_arn;
-
-  void describe(auto& field) {
-    field("QueueUrl", queue_url);
-    field("SourceArn", source_arn);
-  }
-
-  [[nodiscard]] aws::Result<queue::QueueName> queue(const Call& call) const {
-    if (source_arn) NIXIE_TRY(sqs::queue_with_arn("SourceArn", *source_arn));
-    return call.queue_at(queue_url);
-  }
-
-  [[nodiscard]] bool includes(const queue::Message& message) const {
-    return !source_arn || (message.death && message.death->source_arn == *source_arn);
-  }
-};
-
 struct ListRequest {
-  Scope scope;
+  SourceScope scope;
   std::optional<std::int64_t> max_results;
   std::vector<std::string> states;
+  std::optional<std::string> where;
+  std::optional<bool> include_undecided;
+  std::optional<std::string> search;
+  std::optional<std::string> ref;
+  std::optional<bool> refs_only;
   std::optional<std::string> token;
 
   void describe(auto& field) {
     scope.describe(field);
     field("MaxResults", max_results);
     field("States", states);
+    field("Where", where);
+    field("IncludeUndecided", include_undecided);
+    field("Search", search);
+    field("Ref", ref);
+    field("RefsOnly", refs_only);
     field("NextToken", token);
+  }
+};
+
+// What a listing asks of a message's content.
+struct ContentFilter {
+  std::optional<triage::Predicate> where;
+  bool include_undecided = false;
+  std::string search;  // in lower case
+
+  static aws::Result<ContentFilter> of(const ListRequest& request) {
+    ContentFilter filter{request.where ? triage::Predicate::parse(*request.where) : std::nullopt,
+                         request.include_undecided.value_or(false), to_lower(request.search.value_or(""))};
+    if (request.where && !filter.where) {
+      return aws::invalid_value("Where", *request.where,
+                                "The server runs only the part of jq that causes are written in, like "
+                                ".body.mode == \"bad\" and .source != null. dlq --where runs all of jq.");
+    }
+    if (filter.search.size() > most_search_bytes) {
+      return aws::invalid_value("Search", *request.search, "It is longer than 4,096 bytes.");
+    }
+    return filter;
+  }
+
+  [[nodiscard]] bool is_set() const { return where || !search.empty(); }
+
+  [[nodiscard]] bool passes(const queue::Browsed& browsed, const queue::Message& message) const {
+    const DecodedLetter letter(browsed.snapshot, message, {});
+    if (where && !where->selects(letter.view()).value_or(include_undecided)) return false;
+    const auto in_error = [&](const queue::Attempt& attempt) { return triage::mentions(attempt.error, search); };
+    return search.empty() || triage::mentions(letter.view(), search) ||
+           std::ranges::any_of(browsed.attempts, in_error) ||
+           (message.death && std::ranges::any_of(message.death->attempts, in_error));
   }
 };
 
@@ -81,6 +104,16 @@ struct ShownDeath {
   }
 };
 
+struct ShownEnvelope {
+  triage::Wrapping wrapping;
+
+  void describe(auto& field) {
+    constexpr std::array<std::string_view, 3> kinds{"notification", "sns-event", "destination-record"};
+    field("Kind", kinds.at(std::to_underlying(wrapping.kind)));
+    field("Sender", wrapping.sender);
+  }
+};
+
 // Shaped as it is written, so that a page is not held twice.
 struct Listed {
   const queue::QueueName* name;
@@ -88,13 +121,20 @@ struct Listed {
   std::chrono::seconds retention;
   queue::Browsed browsed;
   queue::Message message;
+  bool ref_only;
 
   void describe(auto& field) {
     static const sqs::AttributeChoice all{{"All"}, {"All"}};
     const queue::Snapshot& snapshot = browsed.snapshot;
     field("Ref", queue::ReceiptHandle{id, snapshot.sequence}.text(*name));
+    if (ref_only) return;
     field("State", state_names.at(std::to_underlying(snapshot.phase)));
-    sqs::ShownMessage(snapshot, message, name->is_fifo(), all).describe(field);
+    sqs::ShownMessage content(snapshot, message, name->is_fifo(), all);
+    content.describe(field);
+    if (auto unwrapped = triage::unwrap(content.body)) {
+      field("Payload", unwrapped->payload);
+      field("Envelopes", std::vector<ShownEnvelope>(unwrapped->wrappings.begin(), unwrapped->wrappings.end()));
+    }
     field("ExpiresAt", epoch_millis(snapshot.sent_at + retention));
     if (snapshot.phase != Phase::visible) field("VisibleAt", epoch_millis(snapshot.hidden_until));
     field("Redrives", message.redrives);
@@ -107,9 +147,11 @@ struct Listing {
   std::unique_ptr<queue::QueueName> name;
   std::vector<Listed> messages;
   std::optional<std::string> token;
+  std::size_t skipped = 0;
 
   void describe(auto& field) {
     field("NextToken", token);
+    if (skipped > 0) field("Skipped", skipped);
     field("Messages", messages);
   }
 };
@@ -141,23 +183,7 @@ aws::Result<std::vector<Phase>> phases_of(const std::vector<std::string>& states
     const auto phase = static_cast<Phase>(name - state_names.begin());
     if (std::ranges::count(phases, phase) == 0) phases.push_back(phase);
   }
-  return phases.empty() ? std::vector{Phase::visible, Phase::delayed, Phase::in_flight} : phases;
-}
-
-// Ends in the background: going through a page takes long enough to be felt by a loop's other connections.
-Reply<queue::BrowsePage> read_page(Call& call, queue::QueueName name, std::optional<queue::BrowseCursor> cursor,
-                                   std::size_t most, std::vector<Phase> phases) {
-  queue::BrowsePage page;
-  auto read = call.on_queue(std::move(name), [&](queue::Queue& queue, queue::Turn& turn) -> Step {
-    auto browsed = browse(queue, cursor, most, phases, turn.now);
-    NIXIE_TRY(browsed);
-    page = std::move(*browsed);
-    return {};
-  });
-  NIXIE_CO_TRY(co_await read);
-  auto background = call.in_background();
-  co_await background;
-  co_return page;
+  return phases.empty() ? std::vector(present_phases.begin(), present_phases.end()) : phases;
 }
 
 Reply<Listing> list_messages(Call& call, ListRequest& request) {
@@ -168,76 +194,40 @@ Reply<Listing> list_messages(Call& call, ListRequest& request) {
   NIXIE_CO_TRY(cursor);
   const auto phases = phases_of(request.states);
   NIXIE_CO_TRY(phases);
-  auto read = read_page(call, *name, *cursor, request.max_results.value_or(100), *phases);
+  const auto filter = ContentFilter::of(request);
+  NIXIE_CO_TRY(filter);
+  if (request.ref && request.token) co_return aws::invalid_value("NextToken", *request.token, "One Ref has no pages.");
+  const std::size_t most = request.max_results.value_or(100);
+  // A filter that few messages pass would otherwise take a call for every few of them.
+  PageRequest wanted{*name, *cursor, filter->is_set() ? queue::segment_span : most, *phases, request.ref};
+  auto read = read_page(call, std::move(wanted));
   auto page = co_await read;
   NIXIE_CO_TRY(page);
 
   Listing listing{.name = std::make_unique<queue::QueueName>(*name)};
-  if (page->rest) listing.token = token_of(*page->rest);
-  listing.messages.reserve(page->messages.size());
+  listing.messages.reserve(std::min(most, page->messages.size()));
   for (queue::Browsed& browsed : page->messages) {
+    if (listing.messages.size() == most) {
+      page->rest = {page->queue, browsed.snapshot.sequence, page->end};
+      break;
+    }
     queue::Message message = browsed.snapshot.message();
     if (!request.scope.includes(message)) continue;
-    listing.messages.push_back(
-        {listing.name.get(), page->queue, page->retention, std::move(browsed), std::move(message)});
-  }
-  co_return listing;
-}
-
-void summarize(triage::Summarizer& summarizer, const queue::BrowsePage& page, const Scope& scope) {
-  for (const auto& [snapshot, attempts] : page.messages) {
-    const queue::Message message = snapshot.message();
-    if (!scope.includes(message)) continue;
-    const queue::Content content = queue::Content::decode(message.content);
-    const std::string id = message.id.text();
-    triage::DeadLetter letter{.id = id,
-                              .body = content.body,
-                              .attributes = content.attributes,
-                              .group = content.group_id,
-                              .receives = snapshot.receive_count,
-                              .sent = snapshot.sent_at,
-                              .expires = snapshot.sent_at + page.retention};
-    if (const auto& death = message.death) {
-      letter.source = death->source_arn.substr(death->source_arn.rfind(':') + 1);
-      letter.died = death->died_at;
-      letter.reason = name_of(death->reason);
-      for (const queue::Attempt& attempt : death->attempts) {
-        if (!attempt.error.empty()) letter.error = attempt.error;
-      }
+    if (filter->is_set() && !filter->passes(browsed, message)) {
+      ++listing.skipped;
+      continue;
     }
-    summarizer.add(letter);
+    listing.messages.push_back({listing.name.get(), page->queue, page->retention, std::move(browsed),
+                                std::move(message), request.refs_only.value_or(false)});
   }
-}
-
-Reply<aws::RawJson> summarize_messages(Call& call, Scope& scope) {
-  const auto name = scope.queue(call);
-  NIXIE_CO_TRY(name);
-  static std::counting_semaphore<> places(most_summaries_at_once);
-  if (!places.try_acquire()) {
-    co_return aws::error(Code::request_throttled, "{} summaries are running, which is the limit. Try again.",
-                         most_summaries_at_once);
-  }
-  const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> place(
-      &places, [](std::counting_semaphore<>* taken) { taken->release(); });
-
-  triage::Summarizer summarizer;
-  std::optional<queue::BrowseCursor> cursor;
-  do {
-    auto read = read_page(call, *name, cursor, queue::segment_span, *phases_of({}));
-    const auto page = co_await read;
-    NIXIE_CO_TRY(page);
-    summarize(summarizer, *page, scope);
-    cursor = page->rest;
-    if (cursor && *call.request.abandoned) co_return aws::error(Code::request_throttled, "The client hung up.");
-  } while (cursor);
-  co_return aws::RawJson{to_json(summarizer.report())};
+  if (page->rest && !request.ref) listing.token = token_of(*page->rest);
+  co_return listing;
 }
 
 }  // namespace
 
 void add_browse(Actions& actions) {
   actions.add<list_messages>("ListMessages");
-  actions.add<summarize_messages>("SummarizeMessages");
 }
 
 }  // namespace nixie::api::own

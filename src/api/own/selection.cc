@@ -1,9 +1,11 @@
 // RedriveMessages and DiscardMessages.
 #include "queue/selection.h"
 
+#include "api/own/pages.h"
 #include "api/services.h"
 #include "api/sqs/shapes.h"
 #include "base/digest.h"
+#include "triage/envelope.h"
 
 namespace nixie::api::own {
 namespace {
@@ -11,15 +13,18 @@ namespace {
 using aws::Code;
 
 constexpr std::size_t most_entries = 1000;
+constexpr std::size_t most_rewrapped_bytes = 32 << 20;
 
 struct RedriveEntry {
   std::string ref;
   std::optional<std::string> body;
+  std::optional<std::string> payload;
   std::optional<sqs::AttributeValues> attributes;
 
   void describe(auto& field) {
     field("Ref", ref);
     field("MessageBody", body);
+    field("Payload", payload);
     field("MessageAttributes", attributes);
   }
 };
@@ -81,6 +86,23 @@ aws::Result<> check_count(std::string_view parameter, std::size_t count) {
                     count);
 }
 
+// Gives the entry the body that has its payload inside the message's own envelopes. A message's content never changes,
+// so it can be read ahead of the move.
+Reply<> put_payload_in_body(Call& call, const queue::QueueName& name, RedriveEntry& entry) {
+  if (entry.body) co_return aws::error(Code::invalid_parameter_value, "Give a MessageBody or a Payload, not both.");
+  PageRequest wanted{.name = name, .ref = entry.ref};
+  auto read = read_page(call, std::move(wanted));
+  const auto page = co_await read;
+  NIXIE_CO_TRY(page);
+  if (page->messages.empty())
+    co_return aws::error(Code::stale_selection, "The message is no longer in {}.", name.name());
+  const queue::Content content = queue::Content::decode(page->messages.front().snapshot.message().content);
+  auto body = triage::rewrap(content.body, *entry.payload);
+  if (!body) co_return aws::error(Code::invalid_parameter_value, "The Payload does not fit: {}.", body.error().message);
+  entry.body = std::move(*body);
+  co_return {};
+}
+
 aws::Result<> read_replacements(RedriveEntry& entry, queue::Choice& choice) {
   if (entry.body) {
     if (entry.body->empty()) return aws::error(Code::invalid_parameter_value, "A MessageBody cannot be empty.");
@@ -126,9 +148,20 @@ Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
   co_await background;
   queue::Selection selection;
   selection.choices.reserve(request.entries.size());
+  std::size_t rewrapped_bytes = 0;
   for (RedriveEntry& entry : request.entries) {
+    aws::Result<> read;
+    if (entry.payload) {
+      auto wrapped = put_payload_in_body(call, *name, entry);
+      read = co_await wrapped;
+      rewrapped_bytes += entry.body ? entry.body->size() : 0;
+    }
+    if (rewrapped_bytes > most_rewrapped_bytes) {
+      co_return aws::error(Code::invalid_parameter_value, "In their envelopes the payloads pass 32 MiB. Send fewer.");
+    }
     queue::Choice& choice = selection.choices.emplace_back(queue::Choice{.ref = std::move(entry.ref)});
-    if (auto read = read_replacements(entry, choice); !read) choice.error = std::move(read.error());
+    if (read) read = read_replacements(entry, choice);
+    if (!read) choice.error = std::move(read.error());
   }
 
   bool settled = false;

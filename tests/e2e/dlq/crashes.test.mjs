@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DROP } from "./proxy.mjs";
 import { balance, byGroup, FAST, grouped, jsonLines, numbered, range, startScene } from "./scene.mjs";
 
@@ -208,6 +209,8 @@ describe("on Nixie", { concurrency: 2 }, () => {
     const before = byGroup(await scene.peek("orders-dlq.fifo"));
     const command = ["drain", "orders-dlq.fifo", "--out", "saved.jsonl"];
     await killDuring(scene, command, "DiscardMessages", 2, false);
+    // The deletes that it owes end before the next page comes, which must not look like deletes that fail.
+    scene.proxy.on("ListMessages", () => sleep(100));
     await scene.dlq(command);
     assert.deepEqual(byGroup(jsonLines(scene.read("saved.jsonl"))), before);
     assert.deepEqual(await scene.peek("orders-dlq.fifo"), []);

@@ -4,7 +4,7 @@
 #include <vector>
 
 // Finds the pieces of JSON text without decoding them, so that they can be copied byte for byte.
-namespace nixie::redrive {
+namespace nixie::triage {
 
 [[nodiscard]] constexpr bool is_json_space(char c) {
   return c == ' ' || c == '\n' || c == '\r' || c == '\t';
@@ -24,4 +24,4 @@ struct JsonPart {
 // The members or elements of a valid object or array.
 [[nodiscard]] std::vector<JsonPart> json_parts(std::string_view container);
 
-}  // namespace nixie::redrive
+}  // namespace nixie::triage

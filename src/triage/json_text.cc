@@ -1,8 +1,8 @@
-#include "redrive/json_text.h"
+#include "triage/json_text.h"
 
 #include <algorithm>
 
-namespace nixie::redrive {
+namespace nixie::triage {
 namespace {
 
 // The position after the string that opens at `start`.
@@ -60,4 +60,4 @@ std::vector<JsonPart> json_parts(std::string_view container) {
   return parts;
 }
 
-}  // namespace nixie::redrive
+}  // namespace nixie::triage

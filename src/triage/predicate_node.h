@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "triage/error_regex.h"
+#include "triage/json_parser.h"
+#include "triage/predicate.h"
+
+// What a Predicate's parser makes and its evaluator reads.
+namespace nixie::triage {
+
+// In jq's order.
+enum class JqType : std::uint8_t { null, boolean, number, string, array, object };
+
+// A JSON value without its members or elements.
+struct JqScalar {
+  JqType type = JqType::null;
+  long double number = 0;  // holds every 64-bit integer. 0 or 1 for a boolean, and the length of an array
+  bool rounded = false;    // the number was written with a fraction or an exponent, or in more than 64 bits
+};
+
+[[nodiscard]] JqScalar scalar_of(simdjson::dom::element json);
+
+struct Predicate::Node {
+  enum class Kind : std::uint8_t {
+    // Each of these gives one value.
+    pipe,    // through `operands`; with none it is "."
+    member,  // named `text`
+    first_element,
+    or_null,  // what its operand gives, or null for an error
+    constant,
+    all_of,
+    one_of,
+    compare,  // its first operand with its second, a constant; `text` is the operator
+    negation,
+    type,
+    byte_length,
+    has,
+    starts_with,
+    test,
+    any,  // its last operand, of the values that the others stream
+
+    // Each of these streams any number of values.
+    elements,
+    leading_element,
+    objects,
+    member_if_present,
+  };
+
+  Kind kind = Kind::pipe;
+  std::vector<Node> operands;
+  std::string text;
+  JqScalar scalar;
+  ErrorRegex regex;
+};
+
+}  // namespace nixie::triage
