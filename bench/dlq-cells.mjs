@@ -78,7 +78,11 @@ async function* incident({ folder, sized }) {
   const { source, dlq } = await server.createDeadLetters(messages);
   const neighbour = await server.createQueue("neighbour");
   await server.settled();
-  const quiet = await neighbour.load("probe", { messages: sized(2000) });
+  // One slow sync can double a quiet p99, which would flatter the ratios below.
+  let quiet = Infinity;
+  for (let round = 0; round < 3; round++) {
+    quiet = Math.min(quiet, (await neighbour.load("probe", { messages: sized(2000) })).p99Millis);
+  }
 
   async function withProbe(args) {
     const running = runDlq(folder, server.port, args);
@@ -94,9 +98,10 @@ async function* incident({ folder, sized }) {
   yield { name: "`why` over a million", value: why.seconds, unit: "s", atMost: 10 };
   yield { name: "Filtered redrive: examined", value: messages / redrive.seconds, unit: "messages/s" };
   yield { name: "Filtered redrive: moved", value: moved / redrive.seconds, unit: "messages/s", atLeast: 50_000 };
-  yield { name: "Another queue's p99, quiet", value: quiet.p99Millis, unit: "ms" };
+  yield { name: "Another queue's p99, quiet", value: quiet, unit: "ms" };
   for (const [during, { p99Millis }] of Object.entries({ "`why`": why, "the redrive": redrive })) {
-    yield { name: `Another queue's p99 during ${during}`, value: p99Millis / quiet.p99Millis, unit: "×", atMost: 2 };
+    yield { name: `Another queue's p99 during ${during}`, value: p99Millis, unit: "ms" };
+    yield { name: "The same, against quiet", value: p99Millis / quiet, unit: "×", atMost: 2 };
   }
 }
 

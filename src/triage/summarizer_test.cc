@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
 #include "triage/test_queue.h"
 #include "triage/text.h"
@@ -158,13 +159,30 @@ TEST(Report, HasTimesSourcesAndReasonsAndSurvivesJson) {
       R"({"total":3,"sources":[{"name":"orders","count":2},{"name":"billing","count":1}],"causes":[{"kind":"error",)"
       R"x("label":"e #","count":3,"exact":true,"where":".error != null and (.error | test(\"\\\\Ae [0-9]+\\\\z\"))",)x"
       R"("first":5,"last":9,"expires":70,"sources":[{"name":"orders","count":2},{"name":"billing","count":1}],)"
-      R"("reasons":[{"name":"rejected","count":1}],"sample":{"id":"a","payload":"\u009b","truncated":false,"error":"e 1"}}]})");
+      R"("reasons":[{"name":"rejected","count":1}],"sample":{"id":"a","payload":"\u009b","truncated":false,"error":"e 1"}}],)"
+      R"("timeline":{"start":-29000,"step":1000,"counts":[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,2]}})");
   EXPECT_EQ(report_from_json(to_json(report)).value(), report);
   EXPECT_FALSE(report_from_json(R"({"total":1})").has_value());
 }
 
 TEST(Report, OfAnEmptyQueueHasNoCauses) {
-  EXPECT_EQ(to_json(Summarizer().report()), R"({"total":0,"sources":[],"causes":[]})");
+  EXPECT_EQ(to_json(Summarizer().report()), R"({"total":0,"sources":[],"causes":[],"timeline":null})");
+}
+
+RC_GTEST_PROP(Report, ItsTimelineCountsEachTimeInItsStep, ()) {
+  const std::int64_t spread = std::int64_t{1} << *rc::gen::inRange(1, 40);
+  const auto offsets = *rc::gen::nonEmpty<std::vector<std::uint64_t>>();
+  Summarizer summarizer;
+  std::vector<Timestamp> times;
+  for (const std::uint64_t offset : offsets) {
+    times.push_back(from_epoch_millis(1'800'000'000'000 + static_cast<std::int64_t>(offset >> 1) % spread));
+    summarizer.add({.died = times.back()});
+  }
+  const Timeline timeline = summarizer.report().timeline;
+  RC_ASSERT(timeline.counts.size() >= 30U && timeline.counts.size() <= 120U);
+  std::vector<std::uint64_t> counts(timeline.counts.size());
+  for (const Timestamp time : times) ++counts.at((time - timeline.start) / timeline.step);
+  RC_ASSERT(counts == timeline.counts);
 }
 
 }  // namespace
