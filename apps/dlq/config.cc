@@ -4,9 +4,9 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "client/endpoint.h"
-#include "client/file.h"
 #include "command_line.h"
 
 namespace nixie::dlq {
@@ -58,8 +58,8 @@ Fallible<> add_entry(const Arguments& typed, const std::string& key, const YAML:
 
 Fallible<> add_defaults(Arguments& arguments) {
   const std::string path = arguments.has("config") ? arguments.get("config") : "dlq.yaml";
-  if (!arguments.has("config") && !client::file_exists(path)) return {};
-  auto text = client::read_text_file(path);
+  if (!arguments.has("config") && !file_exists(path)) return {};
+  auto text = read_text_file(path);
   NIXIE_TRY(text);
   if (text->size() > max_bytes) return failure("{} is larger than 64 KiB", path);
   std::vector<YAML::Node> documents;

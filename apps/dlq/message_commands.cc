@@ -27,7 +27,7 @@ std::string records_of(Letters letters, int indent) {
 Fallible<redrive::DrainFile> open_drain_file(const Options& options, redrive::Journal& journal,
                                              const std::string& path) {
   if (!journal.resumed()) {
-    if (client::file_exists(path)) {
+    if (file_exists(path)) {
       journal.abandon();
       return failure("{} exists, and drain never overwrites; name a new file", path);
     }

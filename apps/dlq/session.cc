@@ -105,7 +105,7 @@ Fallible<redrive::Journal> Session::open_journal() const {
                                        {"source", target && target->only ? target->only->text() : ""},
                                        {"to", to_ ? to_->text() : ""},
                                        {"file_hash", file_hash_},
-                                       {"out", options_.out.empty() ? "" : client::absolute_path(options_.out)}},
+                                       {"out", options_.out.empty() ? "" : absolute_path(options_.out)}},
                             .removes = !reader_,
                             .daily = options_.command == Command::replay};
   for (const char* name : {"where", "edit", "inverted-match"}) job.fields.emplace_back(name, arguments.get(name));
@@ -159,8 +159,8 @@ std::vector<redrive::Stage> Session::stages(Summary& summary) {
 // The id may come from a file, and must not lead out of the folder.
 Fallible<> Session::write_log(const Letter& letter, const std::string& new_id) const {
   const std::string path = options_.log_prefix + percent_encode(letter.message.id).substr(0, 128) + ".log";
-  NIXIE_TRY(client::create_parents(path));
-  auto file = client::File::open(path, O_WRONLY | O_CREAT | O_TRUNC);
+  NIXIE_TRY(create_parents(path));
+  auto file = File::open(path, O_WRONLY | O_CREAT | O_TRUNC);
   NIXIE_TRY(file);
   return file->write("Redrive\n" + new_id);
 }

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "aws/sigv4.h"
+#include "base/file.h"
 #include "base/text.h"
-#include "client/file.h"
 #include "redrive/survey.h"
 
 namespace nixie::dlq {
@@ -63,7 +63,7 @@ std::string styled(std::string_view text, Style style) {
 Fallible<> print(std::string_view text) {
   if (progress.visible && isatty(STDOUT_FILENO) != 0) clear_progress();
   errno = 0;
-  Fallible<> written = client::File::standard_output().write(text);
+  Fallible<> written = File::standard_output().write(text);
   if (!written && errno == EPIPE) interrupt_seen = 1;
   return written;
 }

@@ -1,7 +1,7 @@
 pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
 
 nixie_library(client
-  SOURCES connection.cc endpoint.cc export_credentials.cc file.cc json.cc message.cc nixie.cc settings.cc sqs.cc
+  SOURCES connection.cc endpoint.cc export_credentials.cc json.cc message.cc nixie.cc settings.cc sqs.cc
   PUBLIC nixie_aws nixie_triage
   PRIVATE nixie_http_client PkgConfig::libcurl simdjson::simdjson)
 

@@ -4,9 +4,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "aws/sigv4.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "client/endpoint.h"
-#include "client/file.h"
 #include "client/json.h"
 #include "client/settings.h"
 

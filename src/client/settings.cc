@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "client/endpoint.h"
-#include "client/file.h"
 
 namespace nixie::client {
 namespace {

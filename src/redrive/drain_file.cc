@@ -11,7 +11,7 @@ namespace nixie::redrive {
 namespace {
 
 // A record that a crash cut short was not synced, so its message is still in the queue.
-Fallible<> mend_last_line(client::File& file) {
+Fallible<> mend_last_line(File& file) {
   std::uint64_t size = 0;
   std::string last;
   for (std::array<char, 65536> block{}; last.size() <= DumpReader::max_record_bytes;) {
@@ -34,7 +34,7 @@ Fallible<> mend_last_line(client::File& file) {
 }  // namespace
 
 Fallible<DrainFile> DrainFile::create(const std::string& path) {
-  auto file = client::File::open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
+  auto file = File::open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
   NIXIE_TRY(file);
   NIXIE_TRY(file->sync_folder());
   return DrainFile(std::move(*file));
@@ -43,8 +43,8 @@ Fallible<DrainFile> DrainFile::create(const std::string& path) {
 Fallible<DrainFile> DrainFile::resume(const std::string& path, History& history,
                                       const std::function<Fallible<>(const client::Message&)>& on_saved) {
   history.delivered = IdSet();
-  if (!client::file_exists(path)) return create(path);
-  auto file = client::File::open(path, O_RDWR | O_APPEND);
+  if (!file_exists(path)) return create(path);
+  auto file = File::open(path, O_RDWR | O_APPEND);
   NIXIE_TRY(file);
   NIXIE_TRY(mend_last_line(*file));
   NIXIE_TRY(file->sync());

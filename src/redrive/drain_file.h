@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/file.h"
+#include "base/file.h"
 #include "client/message.h"
 #include "redrive/journal.h"
 
@@ -24,9 +24,9 @@ class DrainFile {
   [[nodiscard]] Fallible<> append(std::string_view records);
 
  private:
-  explicit DrainFile(client::File file) : file_(std::move(file)) {}
+  explicit DrainFile(File file) : file_(std::move(file)) {}
 
-  client::File file_;
+  File file_;
 };
 
 }  // namespace nixie::redrive

@@ -46,10 +46,10 @@ std::unique_ptr<Source> file_source(DumpReader& reader, std::uint64_t expected) 
 }
 
 Fallible<std::unique_ptr<DumpReader>> DumpReader::open(const std::string& path) {
-  auto file = path == "-" ? client::File::standard_input() : client::File::open(path, O_RDONLY);
+  auto file = path == "-" ? File::standard_input() : File::open(path, O_RDONLY);
   NIXIE_TRY(file);
   std::string name = file->name();
-  NIXIE_TRY(file = client::as_utf8(std::move(*file)));
+  NIXIE_TRY(file = as_utf8(std::move(*file)));
   return std::make_unique<DumpReader>(std::move(*file), std::move(name));
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "client/file.h"
+#include "base/file.h"
 #include "redrive/letter.h"
 
 namespace nixie::redrive {
@@ -19,7 +19,7 @@ class DumpReader {
   // "-" is standard input.
   [[nodiscard]] static Fallible<std::unique_ptr<DumpReader>> open(const std::string& path);
 
-  DumpReader(client::File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+  DumpReader(File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
 
   // Empty at the end. A failure names the line.
   [[nodiscard]] Fallible<std::optional<Letter>> next();
@@ -58,7 +58,7 @@ class DumpReader {
   Fallible<> add_messages(client::Json object, std::string_view text);
   Fallible<> add_message(client::Json object);
 
-  client::File file_;
+  File file_;
   std::string name_;
   client::JsonParser parser_;
   Cursor cursor_;

@@ -20,7 +20,6 @@ namespace nixie::redrive {
 namespace {
 
 namespace fs = std::filesystem;
-using client::File;
 using client::JsonWriter;
 
 constexpr std::array<std::string_view, 7> event_names{"sending", "sent",   "moved",  "not-sent",
@@ -104,7 +103,7 @@ struct Loader {
 }  // namespace
 
 Fallible<Journal> Journal::open(const std::string& folder, Job job) {
-  NIXIE_TRY(client::create_parents(folder));
+  NIXIE_TRY(create_parents(folder));
   mkdir(folder.c_str(), S_IRWXU);
   prune(folder);
   JsonWriter identity;
@@ -131,7 +130,7 @@ Fallible<Journal> Journal::open(const std::string& folder, Job job) {
 }
 
 Fallible<> Journal::load() {
-  if (!client::file_exists(path())) return {};
+  if (!file_exists(path())) return {};
   std::ifstream file(path());
   if (!file) return failure("cannot read {}", path());
   client::JsonParser parser;

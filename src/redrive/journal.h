@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "client/file.h"
+#include "base/file.h"
 #include "redrive/id_set.h"
 
 namespace nixie::redrive {
@@ -66,15 +66,15 @@ class Journal {
   History history;
 
  private:
-  Journal(std::string folder, Job job, client::File marker)
+  Journal(std::string folder, Job job, File marker)
       : folder_(std::move(folder)), job_(std::move(job)), marker_(std::move(marker)) {}
 
   Fallible<> load();
 
   std::string folder_;
   Job job_;
-  client::File marker_;  // locked; holds the run's name
-  std::optional<client::File> file_;
+  File marker_;  // locked; holds the run's name
+  std::optional<File> file_;
   std::string run_;
   std::string pending_;
   bool resumed_ = false;

@@ -1,4 +1,4 @@
-#include "client/file.h"
+#include "base/file.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace nixie::client {
+namespace nixie {
 namespace {
 
 constexpr std::size_t block_bytes = 256 << 10;
@@ -54,7 +54,7 @@ Fallible<File> File::open(const std::string& path, int flags) {
 
 Fallible<File> File::temporary() {
   const char* folder = std::getenv("TMPDIR");
-  File file(-1, fmt::format("{}/dlq-XXXXXX", folder != nullptr && *folder != '\0' ? folder : "/tmp"));
+  File file(-1, fmt::format("{}/nixie-XXXXXX", folder != nullptr && *folder != '\0' ? folder : "/tmp"));
   file.descriptor_ = mkostemp(file.name_.data(), O_CLOEXEC);
   NIXIE_TRY(file.check(file.descriptor_ >= 0 && unlink(file.name_.c_str()) == 0, "create"));
   return file;
@@ -181,4 +181,4 @@ Fallible<> create_parents(const std::string& path) {
   return {};
 }
 
-}  // namespace nixie::client
+}  // namespace nixie

@@ -7,7 +7,7 @@
 
 #include "base/result.h"
 
-namespace nixie::client {
+namespace nixie {
 
 // An open file whose failures name it.
 class File {
@@ -60,4 +60,4 @@ class File {
 // Creates the folders on the way to `path`.
 [[nodiscard]] Fallible<> create_parents(const std::string& path);
 
-}  // namespace nixie::client
+}  // namespace nixie
