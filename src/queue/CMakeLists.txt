@@ -4,7 +4,7 @@ nixie_library(queue
     closed_segments.cc config.cc deduplication.cc departure.cc expiry.cc fair_order.cc fifo_order.cc ids.cc message.cc
     move_task.cc outbox.cc overflow.cc queue.cc receipt_handle.cc receive.cc receive_attempts.cc records.cc
     redrive_policy.cc replay.cc selection.cc send.cc slot.cc tags.cc transfer.cc upkeep.cc window.cc
-    system_attributes.cc
+    system_attributes.cc counters.cc
   PUBLIC nixie_aws
   PRIVATE Boost::json)
 

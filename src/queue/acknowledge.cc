@@ -48,6 +48,7 @@ Outcome<std::vector<Bytes>> prepare_to_reject(Queue& queue, Slot& slot) {
 Outcome<> delete_message(Queue& queue, std::string_view handle, Timestamp now) {
   const auto held = find_held(queue, handle, now);
   NIXIE_TRY(held);
+  queue.counters.note(Measure::deleted);
   // A departing message's parcel travels on, but the message no longer comes back here if its target is missing.
   if (held->slot != nullptr) queue.backlog.remove(*held->slot);
   return {};

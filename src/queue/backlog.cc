@@ -223,6 +223,19 @@ std::vector<SegmentNumber> Backlog::segment_numbers() const {
   return numbers;
 }
 
+Timestamp Backlog::oldest_arrival(std::size_t poison_after) const {
+  const auto counts = [&](const std::unique_ptr<Slot>& slot) {
+    return slot && slot->phase != Phase::departing && (!slot->history || slot->history->size() < poison_after);
+  };
+  for (const auto& [number, segment] : segments_) {
+    if (!segment.open) return segment.summary.first_arrival;
+    for (const auto& chunk : segment.chunks) {
+      if (std::ranges::any_of(chunk->slots, counts)) return chunk->arrived_at;
+    }
+  }
+  return never;
+}
+
 void Backlog::mark_dirty(Chunk& chunk) {
   if (std::exchange(chunk.dirty, true)) return;
   dirty_chunks_.push_back(chunk.first);

@@ -73,6 +73,10 @@ class Backlog {
   [[nodiscard]] std::optional<SegmentNumber> first_with_waiting(Timestamp now) const;
   [[nodiscard]] std::vector<SegmentNumber> segment_numbers() const;
 
+  // When the message that has been here longest arrived; `never` if there is none. Of those in memory, it passes over
+  // any that this queue has delivered `poison_after` times.
+  [[nodiscard]] Timestamp oldest_arrival(std::size_t poison_after = -1) const;
+
   // Open segments, each by a time no later than its oldest message's. The sweep that expires messages corrects it.
   [[nodiscard]] Agenda<SegmentNumber>& open_by_age() { return open_by_age_; }
 

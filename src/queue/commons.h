@@ -5,6 +5,7 @@
 
 #include "base/changes.h"
 #include "queue/body_cache.h"
+#include "queue/counters.h"
 #include "queue/limits.h"
 #include "queue/outbox.h"
 
@@ -20,6 +21,7 @@ struct Commons {
   std::size_t window_bytes = 0;
   BodyCache bodies{limits.body_cache_bytes};
   Outbox outbox{changes, batch};
+  Meters meters;
   bool disk_nearly_full = false;
 };
 

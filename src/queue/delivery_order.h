@@ -27,6 +27,9 @@ class DeliveryOrder {
 
   // The message in memory that must leave the queue before `slot` may, if any.
   [[nodiscard]] virtual Slot* ahead_of(Slot& slot) = 0;
+
+  // It looks at every group.
+  [[nodiscard]] virtual std::size_t groups_in_flight() const = 0;
 };
 
 // Standard queues: oldest first, among the groups with the fewest messages in flight.

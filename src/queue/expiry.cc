@@ -44,6 +44,7 @@ void delete_expired_in_memory(Queue& queue, Timestamp now) {
   while (const auto number = backlog.open_by_age().due(cutoff)) {
     auto slots = *backlog.slots_of(*number);
     backlog.open_by_age().set(*number, keep_expired(slots, cutoff));
+    queue.counters.note(Measure::expired, Tally::of(1, static_cast<double>(slots.size())));
     for (Slot* slot : slots) backlog.remove(*slot);
   }
 }

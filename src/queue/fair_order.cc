@@ -51,6 +51,10 @@ class FairOrder final : public DeliveryOrder {
 
   Slot* ahead_of(Slot& /*slot*/) override { return nullptr; }
 
+  [[nodiscard]] std::size_t groups_in_flight() const override {
+    return std::ranges::count_if(groups_, [](const auto& entry) { return entry.second.in_flight > 0; });
+  }
+
  private:
   // Messages in flight, then age.
   using Rank = std::pair<std::size_t, Sequence>;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -46,6 +47,11 @@ class FifoOrder final : public DeliveryOrder {
   }
 
   Slot* ahead_of(Slot& slot) override { return groups_.at(slot.group).slots.before(slot); }
+
+  [[nodiscard]] std::size_t groups_in_flight() const override {
+    return std::ranges::count(groups_, Phase::in_flight,
+                              [](const auto& entry) { return entry.second.slots.front().phase; });
+  }
 
  private:
   struct Group;

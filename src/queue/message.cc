@@ -30,6 +30,11 @@ std::string_view Content::group_id_of(std::string_view bytes) {
   return ByteReader(bytes).text();
 }
 
+std::size_t Content::size_of(std::string_view bytes) {
+  const Content content = decode(bytes);
+  return content.body.size() + aws::size_of(content.attributes);
+}
+
 void write_attempts(ByteWriter& out, const std::vector<Attempt>& attempts) {
   out.number(attempts.size());
   for (const auto& attempt : attempts) out.time(attempt.received_at).text(attempt.error);

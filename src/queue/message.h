@@ -29,6 +29,9 @@ struct Content {
 
   // Without decoding the rest.
   [[nodiscard]] static std::string_view group_id_of(std::string_view bytes);
+
+  // As SQS counts it.
+  [[nodiscard]] static std::size_t size_of(std::string_view bytes);
 };
 
 // One delivery, and what the consumer said went wrong with it.

@@ -24,6 +24,7 @@ void wake(Queue& queue, Slot& slot) {
 }  // namespace
 
 void advance(Queue& queue, Timestamp now) {
+  queue.counters.touch();
   Window& window = queue.backlog.window();
   for (Slot* slot = nullptr; (slot = window.first_to_wake()) != nullptr && slot->hidden_until <= now;)
     wake(queue, *slot);
@@ -54,7 +55,7 @@ aws::Result<> purge(Queue& queue, Timestamp now) {
                       "Only one PurgeQueue operation on {} is allowed every 60 seconds.", queue.name.name());
   }
   queue.purged_at = now;
-  queue.counters.purged += queue.backlog.depth(now).total();
+  queue.counters.note(Measure::purged, Tally::of(1, static_cast<double>(queue.backlog.depth(now).total())));
   queue.backlog.clear();
   queue.deduplication.clear();
   queue.receive_attempts.clear();

@@ -20,6 +20,7 @@ struct Queue {
       : id(queue_id), name(std::move(queue_name)), config(std::move(queue_config)), commons(shared) {}
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
+  ~Queue() { commons.meters.forget(name); }
 
   const QueueId id;
   const QueueName name;
@@ -32,7 +33,7 @@ struct Queue {
   std::vector<MoveTask> move_tasks;  // newest first
 
   // Not stored.
-  Counters counters;
+  Counters& counters = commons.meters.of(name);
   Agenda<SegmentNumber> replays;
   Timestamp purged_at;
   Timestamp dead_lettering_paused_until;

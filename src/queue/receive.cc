@@ -41,6 +41,7 @@ Outcome<std::vector<Slot*>> choose(Queue& queue, std::size_t most, Timestamp now
 }
 
 Snapshot lease(Queue& queue, Slot& slot, const ReceiveOptions& options, Timestamp now) {
+  queue.counters.note(Measure::received);
   slot.chunk->segment->wanted = true;
   queue.backlog.update(slot, Phase::in_flight,
                        now + options.visibility_timeout.value_or(queue.config.visibility_timeout));

@@ -42,12 +42,11 @@ std::optional<Sequence> deduplicate(Queue& queue, const Content& content, Timest
 Sent send_one(Queue& queue, const Outgoing& outgoing, Timestamp now) {
   if (queue.config.fifo) {
     if (const auto earlier = deduplicate(queue, Content::decode(outgoing.content), now)) {
-      ++queue.counters.deduplicated;
+      queue.counters.note(Measure::deduplicated);
       return {message_id(queue, *earlier), *earlier};
     }
   }
-  ++queue.counters.sent;
-  queue.counters.sent_bytes += outgoing.size;
+  queue.counters.note(Measure::sent, static_cast<double>(outgoing.size));
   Slot slot{.group = group_of(queue, outgoing.content), .sent_at = now};
   const auto delay = queue.config.fifo ? queue.config.delay : outgoing.delay.value_or(queue.config.delay);
   if (delay.count() > 0) {
@@ -105,8 +104,11 @@ void arrive(Queue& queue, Traveller traveller, Timestamp now) {
             .sent_at = traveller.sent_at == Timestamp() ? now : traveller.sent_at,
             .first_received_at = traveller.first_received_at,
             .receive_count = traveller.receive_count};
+  // As on AWS, what SNS and Lambda send counts as sent, even to a dead-letter queue. What a queue gives up does not.
+  if (!message.death || !message.death->source_arn.contains(":sqs:"))
+    queue.counters.note(Measure::sent, static_cast<double>(Content::size_of(message.content)));
   if (message.death) {
-    ++queue.counters.dead_letters_arrived;
+    queue.counters.note(Measure::dead_letters_arrived);
     slot.replays = std::min<std::uint32_t>(message.replays, Slot::no_replay);
     // Its count has come with it, and would otherwise send it straight on down a chain of dead-letter queues.
     slot.owed_delivery = true;

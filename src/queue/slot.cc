@@ -122,6 +122,7 @@ void SegmentSummary::add(const Slot& slot) {
   ++(slot.phase == Phase::delayed ? delayed : slot.phase == Phase::in_flight ? in_flight : visible);
   oldest = std::min(oldest, slot.sent_at);
   newest = std::max(newest, slot.sent_at);
+  first_arrival = std::min(first_arrival, slot.chunk->arrived_at);
   if (!slot.hidden()) return;
   first_wake = std::min(first_wake, slot.hidden_until);
   last_wake = std::max(last_wake, slot.hidden_until);
@@ -129,11 +130,14 @@ void SegmentSummary::add(const Slot& slot) {
 
 void SegmentSummary::write(ByteWriter& out) const {
   out.number(visible).number(delayed).number(in_flight).time(oldest).time(newest).time(first_wake).time(last_wake);
+  out.time(first_arrival);
 }
 
 SegmentSummary SegmentSummary::read(ByteReader& in) {
   const auto count = [&] { return static_cast<std::uint32_t>(in.number()); };
-  return {count(), count(), count(), in.time(), in.time(), in.time(), in.time()};
+  SegmentSummary summary{count(), count(), count(), in.time(), in.time(), in.time(), in.time()};
+  summary.first_arrival = in.done() ? summary.oldest : in.time();
+  return summary;
 }
 
 }  // namespace nixie::queue

@@ -81,6 +81,7 @@ struct SegmentSummary {
   Timestamp newest;
   Timestamp first_wake = never;  // by hidden_until
   Timestamp last_wake;
+  Timestamp first_arrival = never;  // in this queue
 
   void add(const Slot& slot);
   [[nodiscard]] std::uint32_t total() const { return visible + delayed + in_flight; }

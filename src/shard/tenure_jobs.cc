@@ -66,6 +66,9 @@ void Tenure::route(JobPointer job, Outcome<Next> outcome) {
 }
 
 void Tenure::reply(JobPointer job) {
+  // Only here is it known that a poll has ended with nothing.
+  queue::Queue* polled = job->next.queue == queue::QueueId() ? nullptr : catalog_->find(job->next.queue);
+  if (polled != nullptr) polled->counters.note(queue::Measure::empty_receives);
   gate_.hold(std::move(job->done));
 }
 
