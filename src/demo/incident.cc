@@ -157,7 +157,11 @@ Fallible<> stage_incident(shard::Shard& shard, std::string_view account) {
 
 std::string introduction(std::string_view dlq, std::string_view url) {
   return fmt::format(R"(
-A bad deploy has filled checkout-dlq and shipments-dlq.fifo. In another terminal:
+A bad deploy has filled checkout-dlq and shipments-dlq.fifo. Sort it out in a browser:
+
+  {1}/console/
+
+or in another terminal:
 
   export AWS_ENDPOINT_URL={1} AWS_REGION={2} AWS_ACCESS_KEY_ID=demo AWS_SECRET_ACCESS_KEY=demo
   {0} ls
