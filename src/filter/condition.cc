@@ -1,0 +1,205 @@
+#include "filter/condition.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <clocale>
+#include <cstring>
+#include <cwctype>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arpa/inet.h>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "aws/error.h"
+#include "base/text.h"
+
+namespace nixie::filter {
+namespace {
+
+namespace json = boost::json;
+
+// Integers keep all 64 bits. Fractions keep 15 digits, since the parser's last bit depends on how they are spelt.
+std::optional<long double> number_of(const json::value& value) {
+  if (value.is_int64()) return value.get_int64();
+  if (value.is_uint64()) return value.get_uint64();
+  if (!value.is_double()) return std::nullopt;
+  std::array<char, 32> text{};
+  double rounded = value.get_double();
+  const char* end = std::to_chars(text.begin(), text.end(), rounded, std::chars_format::scientific, 14).ptr;
+  std::from_chars(text.begin(), end, rounded);
+  return rounded;
+}
+
+std::string fold_case(std::string_view text) {
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  if (unicode == nullptr || std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return to_lower(text);
+  std::wstring wide = boost::locale::conv::utf_to_utf<wchar_t>(text.begin(), text.end());
+  for (wchar_t& c : wide) c = static_cast<wchar_t>(towlower_l(towupper_l(c, unicode), unicode));
+  return boost::locale::conv::utf_to_utf<char>(wide);
+}
+
+Condition on_text(auto test) {
+  return [test = std::move(test)](const json::value& value) { return value.is_string() && test(value.get_string()); };
+}
+
+Condition equal_to(const json::value& wanted) {
+  if (const auto number = number_of(wanted)) {
+    return [number](const json::value& value) { return number_of(value) == number; };
+  }
+  return [wanted](const json::value& value) { return value == wanted; };
+}
+
+// The literal runs between a wildcard's stars: the first is a prefix, the last a suffix.
+Condition in_order(std::vector<std::string> runs, bool ignore_case) {
+  if (ignore_case) std::ranges::transform(runs, runs.begin(), fold_case);
+  return on_text([runs = std::move(runs), ignore_case](std::string_view text) {
+    const std::string folded = ignore_case ? fold_case(text) : std::string();
+    if (ignore_case) text = folded;
+    if (runs.size() == 1) return text == runs.front();
+    if (!text.starts_with(runs.front())) return false;
+    text.remove_prefix(runs.front().size());
+    for (std::size_t i = 1; i + 1 < runs.size(); ++i) {
+      // Unlike string_view::find, memmem takes linear time.
+      const auto* found = static_cast<const char*>(memmem(text.data(), text.size(), runs[i].data(), runs[i].size()));
+      if (found == nullptr) return false;
+      text.remove_prefix(found - text.data() + runs[i].size());
+    }
+    return text.ends_with(runs.back());
+  });
+}
+
+Fallible<Condition> wildcard(std::string_view pattern) {
+  std::vector<std::string> runs(1);
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '*') {
+      if (runs.size() > 1 && runs.back().empty()) return failure("Consecutive wildcard characters at pos {}", i);
+      runs.emplace_back();
+      continue;
+    }
+    if (pattern[i] == '\\' && (++i == pattern.size() || (pattern[i] != '*' && pattern[i] != '\\'))) {
+      return failure("Invalid escape character at pos {}", i - 1);
+    }
+    runs.back() += pattern[i];
+  }
+  return in_order(std::move(runs), false);
+}
+
+bool is_text_operator(std::string_view name) {
+  return name == "prefix" || name == "suffix" || name == "equals-ignore-case" || name == "wildcard";
+}
+
+Fallible<Condition> text_condition(std::string_view name, const json::value& operand) {
+  const bool affix = name == "prefix" || name == "suffix";
+  const json::object* options = affix ? operand.if_object() : nullptr;
+  const json::value* caseless =
+      options != nullptr && options->size() == 1 ? options->if_contains("equals-ignore-case") : nullptr;
+  const json::string* given = (caseless != nullptr ? *caseless : operand).if_string();
+  if (given == nullptr) return failure("{} match pattern must be a string", name);
+  const std::string text(*given);
+  if (name == "wildcard") return wildcard(text);
+  if (name == "prefix") return in_order({text, ""}, caseless != nullptr);
+  if (name == "suffix") return in_order({"", text}, caseless != nullptr);
+  return in_order({text}, true);
+}
+
+Fallible<Condition> anything_but(const json::value& operand) {
+  const json::object* inner = operand.if_object();
+  if (inner != nullptr && (inner->size() != 1 || !is_text_operator(inner->begin()->key()))) {
+    return failure("Unsupported anything-but pattern: use one of prefix, suffix, wildcard and equals-ignore-case");
+  }
+  const json::value& listed = inner != nullptr ? inner->begin()->value() : operand;
+  std::vector<Condition> excluded;
+  for (const json::value& item : listed.is_array() ? listed.get_array() : json::array(1, listed)) {
+    if (item.is_structured()) return failure("Inside anything-but list, arrays and objects are not supported.");
+    auto condition = inner != nullptr ? text_condition(inner->begin()->key(), item) : equal_to(item);
+    NIXIE_TRY(condition);
+    excluded.push_back(std::move(*condition));
+  }
+  if (excluded.empty()) return failure("Empty arrays are not allowed");
+  return [excluded = std::move(excluded)](const json::value& value) {
+    return std::ranges::none_of(excluded, [&](const Condition& condition) { return condition(value); });
+  };
+}
+
+struct Comparison {
+  bool below = false;
+  bool equal = false;
+  bool above = false;
+  long double bound = 0;
+
+  [[nodiscard]] bool holds(long double number) const {
+    return number == bound ? equal : (number < bound ? below : above);
+  }
+};
+
+Fallible<Comparison> comparison(const json::value& sign, const json::value& operand) {
+  constexpr std::array<std::string_view, 5> signs{"=", "<", "<=", ">", ">="};
+  const std::string_view name = sign.is_string() ? std::string_view(sign.get_string()) : "";
+  if (std::ranges::count(signs, name) == 0) {
+    return failure("Unrecognized numeric range operator: {}", aws::excerpt(name));
+  }
+  const auto bound = number_of(operand);
+  if (!bound) return failure("Value of {} must be numeric", name);
+  return Comparison{name.starts_with('<'), name.ends_with('='), name.starts_with('>'), *bound};
+}
+
+Fallible<Condition> numeric(const json::value& operand) {
+  const json::array* terms = operand.if_array();
+  if (terms == nullptr || (terms->size() != 2 && terms->size() != 4)) {
+    return failure("Value of numeric must be an array of one or two comparisons.");
+  }
+  const auto first = comparison((*terms)[0], (*terms)[1]);
+  NIXIE_TRY(first);
+  const auto second = terms->size() == 4 ? comparison((*terms)[2], (*terms)[3]) : first;
+  NIXIE_TRY(second);
+  if (terms->size() == 4 && (!first->above || !second->below)) {
+    return failure("Bad numeric range: give the lower bound, then the upper");
+  }
+  if (terms->size() == 4 && first->bound >= second->bound) return failure("Bottom must be less than top");
+  return [first = *first, second = *second](const json::value& value) {
+    const auto number = number_of(value);
+    return number && first.holds(*number) && second.holds(*number);
+  };
+}
+
+// Four bytes or sixteen; none if it is not an address.
+std::string address_bytes(std::string_view text) {
+  if (text.size() >= INET6_ADDRSTRLEN || text.contains('\0')) return {};
+  const bool six = text.contains(':');
+  std::string bytes(six ? 16 : 4, '\0');
+  return inet_pton(six ? AF_INET6 : AF_INET, std::string(text).c_str(), bytes.data()) == 1 ? bytes : std::string();
+}
+
+Fallible<Condition> cidr(const json::value& operand) {
+  const auto parts = split(operand.is_string() ? std::string_view(operand.get_string()) : "", '/');
+  if (parts.size() != 2) return failure("Malformed CIDR, one '/' required");
+  const std::string network = address_bytes(parts[0]);
+  if (network.empty()) return failure("Nonstandard IP address: {}", aws::excerpt(parts[0]));
+  const std::int64_t bits = parse_integer(parts[1]).value_or(-1);
+  if (bits < 0 || bits > std::ssize(network) * 8) return failure("Malformed CIDR, mask bits out of range");
+  return on_text([network, whole = static_cast<std::size_t>(bits / 8), rest = bits % 8](std::string_view text) {
+    const std::string address = address_bytes(text);
+    if (address.size() != network.size() || address.compare(0, whole, network, 0, whole) != 0) return false;
+    return rest == 0 || static_cast<unsigned char>(address[whole] ^ network[whole]) >> (8 - rest) == 0;
+  });
+}
+
+}  // namespace
+
+Fallible<Condition> parse_condition(const json::value& item) {
+  if (item.is_array()) return failure("Match value must be String, number, true, false, or null");
+  if (!item.is_object()) return equal_to(item);
+  if (item.get_object().size() != 1) return failure("Only one key allowed in match expression");
+  const std::string_view name = item.get_object().begin()->key();
+  const json::value& operand = item.get_object().begin()->value();
+  if (is_text_operator(name)) return text_condition(name, operand);
+  if (name == "anything-but") return anything_but(operand);
+  if (name == "numeric") return numeric(operand);
+  if (name == "cidr") return cidr(operand);
+  return failure("Unrecognized match type {}", aws::excerpt(name));
+}
+
+}  // namespace nixie::filter

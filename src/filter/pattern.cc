@@ -1,0 +1,192 @@
+#include "filter/pattern.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <boost/json/parse.hpp>
+
+#include "aws/error.h"
+#include "base/byte_order_mark.h"
+#include "base/text.h"
+#include "filter/condition.h"
+
+namespace nixie::filter {
+
+namespace json = boost::json;
+
+// What must hold of one object of a document.
+struct Pattern::Node {
+  struct Leaf {
+    std::string key;
+    std::vector<Condition> conditions;
+    bool if_absent = false;
+  };
+
+  std::string key;  // under its parent
+  std::vector<Leaf> leaves;
+  std::vector<Node> children;
+  std::vector<std::vector<Node>> alternatives;  // one list for each `$or`
+};
+
+namespace {
+
+using Node = Pattern::Node;
+using Complexity = Pattern::Complexity;
+
+// Dots in keys deepen the tree without deepening the JSON, and only the JSON's depth counts as complexity.
+struct Depth {
+  std::size_t written = 1;
+  std::size_t expanded = 1;
+};
+
+Fallible<Complexity> read_object(const json::object& object, Node& node, Depth depth);
+
+Fallible<Complexity> read_leaf(const json::array& items, Node::Leaf& leaf, Depth depth) {
+  if (items.empty()) return failure("Empty arrays are not allowed");
+  for (const json::value& item : items) {
+    const json::object* object = item.if_object();
+    const json::value* exists = object != nullptr && object->size() == 1 ? object->if_contains("exists") : nullptr;
+    if (exists == nullptr) {
+      auto condition = parse_condition(item);
+      NIXIE_TRY(condition);
+      leaf.conditions.push_back(std::move(*condition));
+    } else if (!exists->is_bool()) {
+      return failure("exists match pattern must be either true or false.");
+    } else if (exists->get_bool()) {
+      leaf.conditions.emplace_back([](const json::value&) { return true; });
+    } else {
+      leaf.if_absent = true;
+    }
+  }
+  return Complexity{.keys = 1, .combinations = static_cast<double>(items.size() * depth.written)};
+}
+
+Fallible<Complexity> read_alternatives(const json::value& value, std::vector<Node>& branches, Depth depth) {
+  const auto is_pattern = [](const json::value& branch) { return branch.is_object() && !branch.get_object().empty(); };
+  if (!value.is_array() || value.get_array().size() < 2 || !std::ranges::all_of(value.get_array(), is_pattern)) {
+    return failure("There must be at least 2 objects in an $or relationship.");
+  }
+  Complexity sum{.combinations = 0};
+  for (const json::value& branch : value.get_array()) {
+    const auto part = read_object(branch.get_object(), branches.emplace_back(), depth);
+    NIXIE_TRY(part);
+    sum = {std::max(sum.keys, part->keys), sum.combinations + part->combinations, sum.nested || part->nested};
+  }
+  return sum;
+}
+
+Node& child_of(Node& node, std::string_view key) {
+  const auto found = std::ranges::find(node.children, key, &Node::key);
+  return found != node.children.end() ? *found : node.children.emplace_back(Node{.key = std::string(key)});
+}
+
+Fallible<Complexity> read_member(std::string_view key, const json::value& value, Node& node, Depth depth) {
+  if (key == "$or") return read_alternatives(value, node.alternatives.emplace_back(), depth);
+  const auto path = split(key, '.');
+  depth.expanded += path.size() - 1;
+  if (depth.expanded > Pattern::max_depth) return failure("Keys nest more than {} deep", Pattern::max_depth);
+  Node* parent = &node;
+  for (const std::string_view part : std::span(path).first(path.size() - 1)) parent = &child_of(*parent, part);
+  if (value.is_array()) {
+    return read_leaf(value.get_array(), parent->leaves.emplace_back(Node::Leaf{std::string(path.back())}), depth);
+  }
+  if (!value.is_object()) return failure("\"{}\" must be an object or an array", aws::excerpt(key));
+  if (value.get_object().empty()) return failure("Empty objects are not allowed");
+  auto inner = read_object(value.get_object(), child_of(*parent, path.back()), {depth.written + 1, depth.expanded + 1});
+  if (inner) inner->nested = true;
+  return inner;
+}
+
+Fallible<Complexity> read_object(const json::object& object, Node& node, Depth depth) {
+  Complexity all;
+  for (const auto& member : object) {
+    const auto part = read_member(member.key(), member.value(), node, depth);
+    NIXIE_TRY(part);
+    all = {all.keys + part->keys, all.combinations * part->combinations, all.nested || part->nested};
+  }
+  return all;
+}
+
+// The members of `object` whose keys start with `prefix`. Through dotted keys, one object of a document can be
+// spread over several of these.
+struct View {
+  const json::object* object;
+  std::string prefix;
+
+  [[nodiscard]] const json::value* find(const std::string& key) const {
+    return prefix.empty() ? object->if_contains(key) : object->if_contains(prefix + key);
+  }
+};
+
+// Whether `test` holds of the value, or of an element if it is an array.
+bool any_element(const json::value& value, const auto& test) {
+  if (!value.is_array()) return test(value);
+  return std::ranges::any_of(value.get_array(), [&](const json::value& item) { return any_element(item, test); });
+}
+
+bool leaf_holds(const Node::Leaf& leaf, std::span<const View> views) {
+  bool present = false;
+  const auto passes = [&](const json::value& value) {
+    if (value.is_object()) return false;
+    present = true;
+    return std::ranges::any_of(leaf.conditions, [&](const Condition& condition) { return condition(value); });
+  };
+  for (const View& view : views) {
+    if (const json::value* value = view.find(leaf.key); value != nullptr && any_element(*value, passes)) return true;
+  }
+  return leaf.if_absent && !present;
+}
+
+bool node_holds(const Node& node, std::span<const View> views);
+
+// In an array, all of the child must hold of one element.
+bool child_holds(const Node& child, std::span<const View> views) {
+  std::vector<View> inner;
+  bool has_elements = false;
+  const auto element_holds = [&](const json::value& element) {
+    has_elements |= element.is_object();
+    return element.is_object() && node_holds(child, std::array{View{&element.get_object()}});
+  };
+  for (const View& view : views) {
+    inner.push_back({view.object, view.prefix + child.key + '.'});
+    const json::value* value = view.find(child.key);
+    if (value == nullptr) continue;
+    if (value->is_object()) inner.push_back({&value->get_object()});
+    if (value->is_array() && any_element(*value, element_holds)) return true;
+  }
+  return !has_elements && node_holds(child, inner);
+}
+
+bool node_holds(const Node& node, std::span<const View> views) {
+  const auto one_holds = [&](const std::vector<Node>& branches) {
+    return std::ranges::any_of(branches, [&](const Node& branch) { return node_holds(branch, views); });
+  };
+  return std::ranges::all_of(node.leaves, [&](const Node::Leaf& leaf) { return leaf_holds(leaf, views); }) &&
+         std::ranges::all_of(node.children, [&](const Node& child) { return child_holds(child, views); }) &&
+         std::ranges::all_of(node.alternatives, one_holds);
+}
+
+}  // namespace
+
+Fallible<Pattern> Pattern::parse(std::string_view text) {
+  if (text.size() > max_bytes) return failure("The pattern is longer than {} bytes", max_bytes);
+  json::parse_options options;
+  options.max_depth = max_depth;
+  json::error_code error;
+  const json::value written = json::parse(without_byte_order_mark(text), error, {}, options);
+  if (error) return failure("failed to parse JSON: {}", error.message());
+  if (!written.is_object()) return failure("Filter is not an object");
+  auto root = std::make_shared<Node>();
+  const auto complexity = read_object(written.get_object(), *root, {});
+  NIXIE_TRY(complexity);
+  return Pattern(std::move(root), *complexity);
+}
+
+bool Pattern::matches(const Document& document) const {
+  const json::object* object = document.root().if_object();
+  return object != nullptr && node_holds(*root_, std::array{View{object}});
+}
+
+}  // namespace nixie::filter
