@@ -10,6 +10,8 @@
 #include "base/bytes.h"
 #include "base/time.h"
 
+struct sockaddr;
+
 namespace nixie::http {
 
 // Makes many requests at once over kept-alive connections, through the proxy that the environment names.
@@ -19,7 +21,16 @@ class Client {
   struct Request {
     std::string url;
     std::vector<std::string> headers;  // "Name: value"
-    Bytes body;
+    Bytes body;                        // null for a GET
+    Duration timeout{};
+  };
+
+  struct Mail {
+    std::string url;  // of the SMTP server
+    std::string from;
+    std::string to;
+    Bytes text;              // headers and body
+    bool encrypted = false;  // whether smtp:// insists on STARTTLS, or does without
     Duration timeout{};
   };
 
@@ -33,7 +44,7 @@ class Client {
   struct Fault {
     std::string message;
     bool sent = false;       // the server may have acted on the request
-    bool permanent = false;  // a bad address or certificate: trying again cannot help
+    bool permanent = false;  // a bad address or certificate, or refused mail: trying again cannot help
   };
 
   using Handler = std::move_only_function<void(std::expected<Reply, Fault>)>;
@@ -42,15 +53,26 @@ class Client {
 
   // `ca_bundle` is a file of trusted certificates; empty for the system's.
   explicit Client(std::string ca_bundle);
+
+  // For addresses that users name. It connects only where `allowed` says, and so through no proxy; keeps only the start
+  // of a reply; and does repeat a request if a kept-alive connection closes under it.
+  Client(std::string ca_bundle, std::function<bool(const sockaddr&)> allowed);
   ~Client();
 
   void post(Request request, Handler handler);
+
+  // Not on a client that also posts. The reply has only a status. `flush` and `run` block while the server decides
+  // whether to accept the text.
+  void send(Mail mail, Handler handler);
 
   // Writes the requests that can be written now, and calls no handler.
   void flush();
 
   // Calls the handlers of finished requests, waiting up to `patience` for the network if there are none.
   void run(Duration patience);
+
+  // Ends the present or next wait of `run`. Thread-safe.
+  void wake();
 
  private:
   struct State;
