@@ -30,6 +30,10 @@ constexpr std::array<std::string_view, 9> shareable_actions{"*",
                                                             "GetQueueUrl",
                                                             "ListDeadLetterSourceQueues"};
 
+constexpr std::array<std::string_view, 9> topic_actions{
+    "GetTopicAttributes", "SetTopicAttributes",       "AddPermission", "RemovePermission", "DeleteTopic",
+    "Subscribe",          "ListSubscriptionsByTopic", "Publish",       "Receive"};
+
 aws::Result<std::string> bounded(const json::value& policy) {
   std::string text = json::serialize(policy);
   if (text.size() <= max_policy_bytes) return text;
@@ -85,13 +89,16 @@ aws::Result<std::string> with_permission(std::string_view policy, const QueueNam
     }
     principals.emplace_back(fmt::format("arn:{}:iam::{}:root", aws::partition_of(queue.region()), account));
   }
+  const bool topic = queue.service() == "sns";
+  const std::string service = topic ? "SNS:" : "SQS:";
   json::array actions;
   for (const auto& action : permission.actions) {
-    if (std::ranges::count(shareable_actions, action) == 0) {
-      return aws::invalid_value("ActionName", "SQS:" + action,
-                                "Only the queue owner is allowed to invoke this action.");
+    if (std::ranges::count(topic ? topic_actions : shareable_actions, action) == 0) {
+      return aws::invalid_value("ActionName", service + action,
+                                topic ? "Policy statement action out of service scope!"
+                                      : "Only the queue owner is allowed to invoke this action.");
     }
-    actions.emplace_back("SQS:" + action);
+    actions.emplace_back(service + action);
   }
 
   json::value document = policy.empty()

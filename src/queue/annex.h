@@ -29,7 +29,7 @@ class Annex {
   // Whether `source` is a living resource of this annex. The lanes of any other close once they are empty.
   [[nodiscard]] virtual bool owns(QueueId /*source*/) const { return false; }
 
-  // Takes in parcels for a name that no queue has. False if it is not this annex's either.
+  // Takes in parcels for a name that is not an SQS queue's. False if no resource of this annex has it.
   [[nodiscard]] virtual bool accept(const QueueName& /*target*/, std::span<const Bytes> /*parcels*/, Turn& /*turn*/) {
     return false;
   }

@@ -19,6 +19,22 @@ Key watermark_key(const LaneKey& lane) {
   return key_of(RecordType::watermark, lane.source, 0, lane.target.arn());
 }
 
+// False if any notification was too large.
+bool unpack(std::span<const Bytes> parcels, Queue& target, Timestamp now) {
+  bool all_fit = true;
+  for (const Bytes& parcel : parcels) {
+    ParcelContents contents = ParcelContents::decode(*parcel);
+    for (Traveller& traveller : contents.travellers) {
+      if (contents.errand == Errand::notification) {
+        all_fit &= notify(target, std::move(traveller.message), now);
+      } else {
+        arrive(target, std::move(traveller), now);
+      }
+    }
+  }
+  return all_fit;
+}
+
 }  // namespace
 
 Catalog::Catalog(const Limits& limits) : commons_(limits) {}
@@ -37,20 +53,23 @@ void Catalog::load(const Scan& scan) {
   });
   each(RecordType::cursor, [&](const Record& record) { owner_of(record).backlog.restore_cursor(record); });
   each(RecordType::segment, [&](const Record& record) { owner_of(record).backlog.restore_segment(record, scan); });
-  each(RecordType::deduplication, [&](const Record& record) { owner_of(record).deduplication.restore(record); });
   each(RecordType::receive_attempt, [&](const Record& record) { owner_of(record).receive_attempts.restore(record); });
   each(RecordType::move_tasks, [&](const Record& record) { restore_move_tasks(owner_of(record), record); });
   for (const auto& annex : annexes_) annex->load(scan);
+  const auto is_annexed = [&](const Record& record) {
+    return std::ranges::any_of(annexes_, [&](const auto& annex) { return annex->owns(fields_of(record.key).queue); });
+  };
+  each(RecordType::deduplication, [&](const Record& record) {
+    if (!is_annexed(record)) owner_of(record).deduplication.restore(record);
+  });
   each(RecordType::lane, [&](const Record& record) {
-    const QueueId source = fields_of(record.key).queue;
-    const auto owns_source = [&](const auto& annex) { return annex->owns(source); };
-    commons_.outbox.restore_lane(record, by_id_.contains(source) || std::ranges::any_of(annexes_, owns_source));
+    commons_.outbox.restore_lane(record, by_id_.contains(fields_of(record.key).queue) || is_annexed(record));
   });
   each(RecordType::parcel, [&](const Record& record) { commons_.outbox.restore_parcel(record); });
   each(RecordType::watermark, [&](const Record& record) {
     const KeyFields key = fields_of(record.key);
     ByteReader in = read_record(*record.value);
-    watermarks_[{key.queue, stored_queue_name(key.text)}] = {in.number(), in.flag()};
+    watermarks_[{key.queue, stored_queue_name(key.text)}] = {in.number(), in.flag(), in.done() ? 0 : in.number()};
   });
   for (auto& [arn, queue] : by_arn_) review_replays(*queue);
 }
@@ -165,17 +184,21 @@ Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
   if (shipment.first <= watermark.through) return watermark;
 
   // A refusal is stored too: the source takes the messages back, so a late copy of them must not land.
-  Queue* target = find(shipment.lane.target);
-  Turn turn{now};
-  const auto takes = [&](const auto& annex) { return annex->accept(shipment.lane.target, shipment.parcels, turn); };
-  watermark = {shipment.first + shipment.parcels.size() - 1, target != nullptr || std::ranges::any_of(annexes_, takes)};
-  std::string record = new_record();
-  ByteWriter(record).number(watermark.through).flag(watermark.landed);
-  commons_.changes.put(watermark_key(shipment.lane), std::move(record));
-  if (target == nullptr) return watermark;
-  for (const Bytes& parcel : shipment.parcels) {
-    for (Traveller& traveller : ParcelContents::decode(*parcel).travellers) arrive(*target, std::move(traveller), now);
+  const QueueName& name = shipment.lane.target;
+  watermark = {.through = shipment.first + shipment.parcels.size() - 1};
+  if (name.is_hidden()) {
+    Turn turn{now};
+    const auto takes = [&](const auto& annex) { return annex->accept(name, shipment.parcels, turn); };
+    watermark.landed = std::ranges::any_of(annexes_, takes);
+  } else if (Queue* target = find(name)) {
+    watermark.landed = true;
+    if (!unpack(shipment.parcels, *target, now)) watermark.size_limit = target->config.max_message_bytes;
   }
+  std::string record = new_record();
+  ByteWriter out(record);
+  out.number(watermark.through).flag(watermark.landed);
+  if (watermark.size_limit > 0) out.number(watermark.size_limit);
+  commons_.changes.put(watermark_key(shipment.lane), std::move(record));
   return watermark;
 }
 

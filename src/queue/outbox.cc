@@ -89,9 +89,10 @@ void Outbox::settle(const LaneKey& key, Receipt receipt, const std::function<voi
     return;
   }
   while (!lane.parcels.empty() && lane.parcels.front().number <= receipt.through) {
-    const Parcel parcel = std::move(lane.parcels.front());
+    Parcel parcel = std::move(lane.parcels.front());
     lane.parcels.pop_front();
     *parcel.fate = receipt.landed ? Fate::landed : Fate::refused;
+    parcel.size_limit = receipt.size_limit;
     lane.bytes -= parcel.record->size();
     bytes_ -= parcel.record->size();
     changes_.erase(parcel_key(key, parcel.number));

@@ -25,6 +25,7 @@ class Outbox {
     std::vector<Sequence> sequences;  // of its messages in the source
     std::uint64_t batch = 0;          // that stores it
     std::shared_ptr<Fate> fate = std::make_shared<Fate>(Fate::on_its_way);
+    std::size_t size_limit = 0;  // of its receipt
     std::string filling;
     Bytes record;  // null while it is filling
   };

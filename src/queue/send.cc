@@ -39,21 +39,22 @@ std::optional<Sequence> deduplicate(Queue& queue, const Content& content, Timest
   return earlier;
 }
 
-Sent send_one(Queue& queue, const Outgoing& outgoing, Timestamp now) {
-  if (queue.config.fifo) {
-    if (const auto earlier = deduplicate(queue, Content::decode(outgoing.content), now)) {
+// The content is that of `message`. One that comes back from a dead-letter queue is never a duplicate.
+Sent send_one(Queue& queue, const Outgoing& outgoing, Message message, Timestamp now) {
+  if (queue.config.fifo && message.redrives == 0) {
+    if (const auto earlier = deduplicate(queue, Content::decode(message.content), now)) {
       queue.counters.note(Measure::deduplicated);
       return {message_id(queue, *earlier), *earlier};
     }
   }
   queue.counters.note(Measure::sent, static_cast<double>(outgoing.size));
-  Slot slot{.group = group_of(queue, outgoing.content), .sent_at = now};
+  Slot slot{.group = group_of(queue, message.content), .sent_at = now};
   const auto delay = queue.config.fifo ? queue.config.delay : outgoing.delay.value_or(queue.config.delay);
   if (delay.count() > 0) {
     slot.phase = Phase::delayed;
     slot.hidden_until = now + delay;
   }
-  const Message message{.id = message_id(queue, queue.backlog.next_sequence()), .content = outgoing.content};
+  message.id = message_id(queue, queue.backlog.next_sequence());
   return {message.id, queue.backlog.append(std::move(slot), message, now).sequence};
 }
 
@@ -89,12 +90,19 @@ aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::
     if (outgoing.size > config.max_message_bytes) {
       results.emplace_back(std::unexpect, TooLarge{config.max_message_bytes});
     } else {
-      results.emplace_back(send_one(queue, outgoing, turn.now));
+      results.emplace_back(send_one(queue, outgoing, {.content = outgoing.content}, turn.now));
     }
   }
   // If this needs a read, upkeep takes over.
   (void)shed_overflow(queue, turn);
   return results;
+}
+
+bool notify(Queue& queue, Message message, Timestamp now) {
+  const std::size_t size = Content::size_of(message.content);
+  if (size > queue.config.max_message_bytes) return false;
+  send_one(queue, {.size = size}, std::move(message), now);
+  return true;
 }
 
 void arrive(Queue& queue, Traveller traveller, Timestamp now) {

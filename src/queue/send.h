@@ -33,6 +33,9 @@ struct TooLarge {
                                                                            std::span<const Outgoing> messages,
                                                                            Turn& turn);
 
+// Takes in a topic's message as a send. False if it is too large for the queue.
+[[nodiscard]] bool notify(Queue& queue, Message message, Timestamp now);
+
 // Takes in a message from another queue. No delay, size limit or deduplication applies.
 void arrive(Queue& queue, Traveller traveller, Timestamp now);
 

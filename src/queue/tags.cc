@@ -97,18 +97,24 @@ aws::Result<> apply_policy_tag(std::string_view key, std::string_view value, boo
 
 }  // namespace
 
-aws::Result<QueueConfig> with_tags(QueueConfig config, const StringMap& set, const std::vector<std::string>& removed) {
-  for (const auto& key : removed) config.tags.erase(key);
+aws::Result<StringMap> with_plain_tags(StringMap tags, const StringMap& set, const std::vector<std::string>& removed) {
+  for (const auto& key : removed) tags.erase(key);
   for (const auto& [key, value] : set) {
     if (key.empty() || characters_in(key) > 128 || characters_in(value) > 256 || !aws::is_message_text(key) ||
         !aws::is_message_text(value)) {
       return aws::invalid_value("Tags", key, "A tag's key is 1 to 128 characters of text, and its value at most 256.");
     }
-    config.tags[key] = value;
+    tags[key] = value;
   }
-  if (config.tags.size() > max_tags) {
-    return aws::error(Code::invalid_parameter_value, "Too many tags added for queue. The limit is {}.", max_tags);
-  }
+  if (tags.size() > max_tags)
+    return aws::error(Code::invalid_parameter_value, "Too many tags. The limit is {}.", max_tags);
+  return tags;
+}
+
+aws::Result<QueueConfig> with_tags(QueueConfig config, const StringMap& set, const std::vector<std::string>& removed) {
+  auto tags = with_plain_tags(std::move(config.tags), set, removed);
+  NIXIE_TRY(tags);
+  config.tags = std::move(*tags);
   config.policies = {};
   for (const auto& [key, value] : config.tags) {
     const std::string_view trimmed = std::string_view(key).substr(std::min(key.find_first_not_of(' '), key.size()));

@@ -23,7 +23,7 @@ std::string ParcelContents::new_record(Errand errand) {
 
 ParcelContents ParcelContents::decode(std::string_view record) {
   ByteReader in = read_record(record);
-  ParcelContents contents{.errand = in.choice(Errand::redrive)};
+  ParcelContents contents{.errand = in.choice(Errand::notification)};
   while (!in.done()) contents.travellers.push_back(Traveller::read(in));
   return contents;
 }

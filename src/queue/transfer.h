@@ -19,7 +19,8 @@ struct LaneKey {
 };
 
 // Why a parcel's messages are leaving, which decides what their source does if they come back.
-enum class Errand : std::uint8_t { dead_letter, move_task, replay, redrive };
+// A notification has no source queue, and arrives as a send does.
+enum class Errand : std::uint8_t { dead_letter, move_task, replay, redrive, notification };
 
 // A message as its target is to store it.
 struct Traveller {
@@ -52,7 +53,8 @@ struct Shipment {
 // The target's verdict on every unsettled parcel up to `through`.
 struct Receipt {
   std::uint64_t through = 0;
-  bool landed = false;  // or else there is no such queue
+  bool landed = false;         // or else there is no such queue
+  std::size_t size_limit = 0;  // unless zero, notifications larger than this were left out
 };
 
 }  // namespace nixie::queue
