@@ -1,7 +1,6 @@
 #include "queue/counters.h"
 
 namespace nixie::queue {
-namespace {
 
 bool is_alarming(Measure measure) {
   using enum Measure;
@@ -9,8 +8,6 @@ bool is_alarming(Measure measure) {
          measure == notifications_failed_to_redrive || measure == function_errors || measure == async_events_dropped ||
          measure == dead_letter_errors || measure == destination_delivery_failures;
 }
-
-}  // namespace
 
 void SharedCounters::note(Measure measure, double value) {
   const std::scoped_lock lock(mutex_);
@@ -38,14 +35,14 @@ Tally Counters::total(Measure measure) const {
 }
 
 Counters& Meters::of(const QueueName& resource) {
-  Counters& counters = by_resource_.try_emplace(resource, resource, *this).first->second;
-  counters.deleted = false;
-  return counters;
+  return by_resource_.try_emplace(resource, resource, *this).first->second;
 }
 
 void Meters::forget(const QueueName& resource) {
   Counters& counters = of(resource);
-  counters.deleted = true;
+  counters.deaths = {};
+  counters.readings.clear();
+  counters.forgotten = true;
   counters.touch();
   shared_.erase(resource);
 }

@@ -45,6 +45,9 @@ enum class Measure : std::uint8_t {
   events_filtered_out,
 };
 
+// Whether it counts dead letters or failures, of which even one should raise an alert.
+[[nodiscard]] bool is_alarming(Measure measure);
+
 // The statistics of some values.
 struct Tally {
   double count = 0;
@@ -99,7 +102,7 @@ class Counters {
 
   std::array<std::uint64_t, death_reasons> deaths{};  // by DeathReason
   std::vector<Reading> readings;
-  bool deleted = false;
+  bool forgotten = false;  // its history is that of a resource that has been deleted
 
  private:
   friend class Meters;
@@ -116,7 +119,7 @@ class Meters {
   // Only a queue may keep the result past this turn.
   [[nodiscard]] Counters& of(const QueueName& resource);
 
-  // For a resource that has been deleted. Its counters and history go soon, unless it is made again.
+  // For a resource that has been deleted. Its counts go at once, and its history within a step.
   void forget(const QueueName& resource);
 
   // For other threads to count with. `gather` adds what they have counted to the resource's counters.

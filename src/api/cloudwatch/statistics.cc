@@ -1,0 +1,96 @@
+// GetMetricStatistics.
+#include "api/cloudwatch/grid.h"
+#include "api/cloudwatch/shapes.h"
+
+namespace nixie::api::cloudwatch {
+namespace {
+
+constexpr std::int64_t max_statistics_points = 1440;
+
+struct StatisticsRequest {
+  alarm::MetricName metric;
+  Span span;
+  std::optional<std::int64_t> period;
+  std::vector<std::string> statistics;
+  std::vector<std::string> extended;
+  std::optional<std::string> unit;
+
+  void describe(auto& field) {
+    metric.describe(field);
+    span.describe(field);
+    field("Period", period);
+    field("Statistics", statistics);
+    field("ExtendedStatistics", extended);
+    field("Unit", unit);
+  }
+};
+
+struct ShownPoint {
+  Timestamp time;
+  std::string unit;
+  std::vector<std::pair<alarm::Statistic, double>> values;
+
+  void describe(auto& field) {
+    field("Timestamp", time);
+    for (auto& [statistic, value] : values) field(aws::Name(name_of(statistic), name_of(statistic)), value);
+    field("Unit", unit);
+  }
+};
+
+struct Statistics {
+  std::string label;
+  std::vector<ShownPoint> points;
+
+  void describe(auto& field) {
+    field("Label", label);
+    field("Datapoints", aws::EvenIfEmpty{points});
+  }
+};
+
+Reply<Statistics> get_metric_statistics(Call& call, StatisticsRequest& request) {
+  NIXIE_CO_TRY(refuse_if(!request.extended.empty(), "percentiles (ExtendedStatistics)", "Use Statistics."));
+  const auto metric = request.metric.in(call.region);
+  NIXIE_CO_TRY(metric);
+  NIXIE_CO_TRY(alarm::check_unit(request.unit));
+  const auto grid = request.span.in_periods(request.period);
+  NIXIE_CO_TRY(grid);
+  if (const auto asked = (*request.span.end - *request.span.start) / grid->period; asked > max_statistics_points) {
+    co_return aws::error(aws::Code::cloudwatch_invalid_combination,
+                         "You have requested up to {} datapoints, which exceeds the limit of {}. You may reduce the "
+                         "datapoints requested by increasing Period, or decreasing the time range.",
+                         asked, max_statistics_points);
+  }
+  std::set<alarm::Statistic> wanted;
+  for (const std::string& name : request.statistics) {
+    const auto statistic = alarm::statistic_named("statistics", name);
+    NIXIE_CO_TRY(statistic);
+    wanted.insert(*statistic);
+  }
+  if (wanted.empty())
+    co_return aws::error(aws::Code::cloudwatch_invalid_combination, "Name at least one of Statistics.");
+
+  Statistics reply{metric->name};
+  const alarm::Source source(*metric, account_id);
+  auto read = on_watch_of(call, source, [&](alarm::Watch& watch, queue::Turn&) {
+    for (const alarm::Stream& stream : watch.metrics().streams(source, request.unit)) {
+      for (std::int64_t i = 0; i < grid->count; ++i) {
+        const alarm::Tally tally = stream.between(grid->at(i), grid->at(i + 1));
+        if (tally.empty()) continue;
+        ShownPoint& point = reply.points.emplace_back(ShownPoint{grid->at(i), std::string(stream.unit)});
+        for (const alarm::Statistic statistic : wanted)
+          point.values.emplace_back(statistic, value_of(tally, statistic));
+      }
+    }
+    return aws::Result<>();
+  });
+  NIXIE_CO_TRY(co_await read);
+  co_return reply;
+}
+
+}  // namespace
+
+void add_statistics(Actions& actions) {
+  actions.add<get_metric_statistics>("GetMetricStatistics");
+}
+
+}  // namespace nixie::api::cloudwatch
