@@ -17,7 +17,12 @@ Object.assign(process.env, {
 });
 
 // One attempt only: a retry would hide a failure.
-const settings = (endpoint) => ({ endpoint, region: REGION, credentials: { ...CREDENTIALS }, maxAttempts: 1 });
+export const settings = (endpoint) => ({
+  endpoint,
+  region: REGION,
+  credentials: { ...CREDENTIALS },
+  maxAttempts: 1,
+});
 
 export function sqsClient(endpoint, overrides = {}) {
   return new SQS({ ...settings(endpoint), useQueueUrlAsEndpoint: false, ...overrides });
