@@ -1,3 +1,6 @@
 nixie_library(topic
-  SOURCES topics.cc
-  PUBLIC nixie_queue)
+  SOURCES
+    delivery_policy.cc envelope.cc settings.cc signer.cc topic.cc
+    fan_out.cc forwarding.cc post.cc subscribe.cc topics.cc
+  PUBLIC nixie_filter nixie_queue
+  PRIVATE OpenSSL::Crypto)

@@ -1,7 +1,285 @@
 #include "topic/topics.h"
 
-namespace nixie::topic {
+#include <utility>
 
-Topics::Topics(queue::Catalog& /*catalog*/) {}
+#include "base/digest.h"
+#include "queue/queue.h"
+#include "topic/fan_out.h"
+#include "topic/forwarding.h"
+
+namespace nixie::topic {
+namespace {
+
+using queue::key_of;
+using queue::RecordType;
+
+// It follows the topic's own record.
+Key progress_key(QueueId topic) {
+  return key_of(RecordType::topic, topic, 1);
+}
+
+void write_map(ByteWriter& out, const StringMap& map) {
+  out.number(map.size());
+  for (const auto& [key, value] : map) out.text(key).text(value);
+}
+
+StringMap read_map(ByteReader& in) {
+  StringMap map;
+  for (auto count = in.number(); count > 0; --count) {
+    const std::string_view key = in.text();
+    map.emplace(key, in.text());
+  }
+  return map;
+}
+
+template <class Settings>
+Settings stored_settings(Fallible<Settings> settings) {
+  if (!settings) throw DamagedRecord("stored attributes are not valid: " + settings.error().message);
+  return std::move(*settings);
+}
+
+template <class Resource>
+Resource* find_by_arn(Topics::ByArn<Resource>& resources, const QueueName& name) {
+  const auto found = resources.find(name.arn());
+  return found == resources.end() ? nullptr : &found->second;
+}
+
+}  // namespace
+
+Topic* Topics::find(const QueueName& name) {
+  return find_by_arn(topics_, name);
+}
+
+Subscription* Topics::find_subscription(const QueueName& name) {
+  return find_by_arn(subscriptions_, name);
+}
+
+aws::Result<Topic*> Topics::create(QueueId id, const QueueName& name, const StringMap& attributes,
+                                   const StringMap& tags) {
+  Topic* topic = find(name);
+  auto settings = (topic != nullptr ? topic->settings : TopicSettings()).with(attributes, name);
+  if (!settings) return invalid_parameter("Attributes Reason: " + settings.error().message);
+  if (topic != nullptr) {
+    if (settings->given != topic->settings.given) {
+      return invalid_parameter("Attributes Reason: Topic already exists with different attributes");
+    }
+    if (!tags.empty() && tags != topic->tags)
+      return invalid_parameter("Tags Reason: Topic already exists with different tags");
+    return topic;
+  }
+  if (topics_.size() >= max_topics) {
+    return aws::error(aws::Code::sns_topic_limit_exceeded, "The server has {} topics, which is the limit.", max_topics);
+  }
+  topic = &insert(id, name);
+  topic->settings = std::move(*settings);
+  topic->tags = tags;
+  store(*topic);
+  return topic;
+}
+
+Topic& Topics::insert(QueueId id, const QueueName& name) {
+  return *(topics_by_id_[id] = &topics_.try_emplace(name.arn(), id, name, catalog_.commons().changes).first->second);
+}
+
+Subscription& Topics::insert(Subscription subscription) {
+  const std::string arn = subscription.name.arn();
+  Subscription& added = subscriptions_.emplace(arn, std::move(subscription)).first->second;
+  subscriptions_by_id_[added.id] = &added;
+  added.topic->subscriptions.push_back(&added);
+  return added;
+}
+
+Subscription& Topics::add(Subscription subscription) {
+  Subscription& added = insert(std::move(subscription));
+  store(added);
+  if (added.topic->subscriptions.size() == 1) store_signer(added.topic->id);
+  return added;
+}
+
+void Topics::store(const Topic& topic) {
+  std::string record = queue::new_record();
+  ByteWriter out(record);
+  write_map(out.text(topic.name.arn()), topic.settings.given);
+  write_map(out, topic.tags);
+  catalog_.commons().changes.put(key_of(RecordType::topic, topic.id), std::move(record));
+}
+
+void Topics::restore_topic(const Record& record) {
+  const queue::KeyFields key = queue::fields_of(record.key);
+  ByteReader in = queue::read_record(*record.value);
+  if (key.number != 0) {
+    if (!topics_by_id_.contains(key.queue)) throw DamagedRecord("a record belongs to no topic");
+    topics_by_id_.at(key.queue)->next_sequence = in.number();
+    return;
+  }
+  Topic& topic = insert(key.queue, queue::stored_queue_name(in.text()));
+  topic.settings = stored_settings(TopicSettings().with(read_map(in), topic.name));
+  topic.tags = read_map(in);
+}
+
+void Topics::store(const Subscription& subscription) {
+  const Subscription& s = subscription;
+  std::string record = queue::new_record();
+  ByteWriter out(record);
+  out.fixed(std::to_underlying(s.topic->id)).text(s.name.arn()).number(std::to_underlying(s.protocol));
+  out.text(s.endpoint).text(s.principal).number(std::to_underlying(s.standing));
+  write_map(out.text(s.token).time(s.token_expires).text(s.proof).flag(s.link_refused), s.settings.given);
+  catalog_.commons().changes.put(key_of(RecordType::subscription, s.id), std::move(record));
+  watch_token(s);
+}
+
+void Topics::restore_subscription(const Record& record) {
+  ByteReader in = queue::read_record(*record.value);
+  const auto topic = topics_by_id_.find(QueueId{in.fixed()});
+  if (topic == topics_by_id_.end()) throw DamagedRecord("a subscription belongs to no topic");
+  Subscription& s = insert({.id = queue::fields_of(record.key).queue,
+                            .name = queue::stored_queue_name(in.text()),
+                            .topic = topic->second,
+                            .protocol = in.choice(Protocol::email_json),
+                            .endpoint = std::string(in.text()),
+                            .principal = std::string(in.text()),
+                            .standing = in.choice(Standing::withdrawn),
+                            .token = std::string(in.text()),
+                            .token_expires = in.time(),
+                            .proof = std::string(in.text()),
+                            .link_refused = in.flag()});
+  s.target = target_of(s.protocol, s.endpoint);
+  s.settings = stored_settings(SubscriptionSettings().with(read_map(in), s.topic->name, s.protocol, s.endpoint));
+  watch_token(s);
+  const queue::Queue* hidden = catalog_.find(s.name);
+  if (hidden != nullptr && hidden->backlog.depth(Timestamp()).total() > 0) post_due_.set(s.id, Timestamp());
+}
+
+void Topics::watch_token(const Subscription& subscription) {
+  expiries_.set(subscription.id, subscription.standing == Standing::confirmed ? never : subscription.token_expires);
+}
+
+void Topics::erase(Subscription& subscription, Timestamp now) {
+  queue::Commons& commons = catalog_.commons();
+  if (queue::Queue* hidden = catalog_.find(subscription.name)) catalog_.erase(*hidden, now);
+  commons.meters.forget(subscription.name);
+  commons.outbox.retire(subscription.id);
+  commons.changes.erase(key_of(RecordType::subscription, subscription.id));
+  expiries_.set(subscription.id, never);
+  post_due_.set(subscription.id, never);
+  std::erase(subscription.topic->subscriptions, &subscription);
+  subscriptions_by_id_.erase(subscription.id);
+  subscriptions_.erase(subscriptions_.find(subscription.name.arn()));
+}
+
+void Topics::erase(Topic& topic, Timestamp now) {
+  for (Subscription* subscription : std::exchange(topic.subscriptions, {})) erase(*subscription, now);
+  queue::Commons& commons = catalog_.commons();
+  topic.deduplication.clear();
+  commons.meters.forget(topic.name);
+  commons.changes.erase(key_of(RecordType::topic, topic.id));
+  commons.changes.erase(progress_key(topic.id));
+  commons.changes.erase(key_of(RecordType::signing_key, topic.id));
+  expiries_.set(topic.id, never);
+  unflushed_.erase(topic.id);
+  topics_by_id_.erase(topic.id);
+  topics_.erase(topics_.find(topic.name.arn()));
+}
+
+void Topics::adopt(const Signer& signer) {
+  if (signer_) return;
+  signer_ = signer;
+  store_signer(QueueId());
+}
+
+// Each topic that has subscribers has a copy, so that it can sign on whichever shard a backup is restored to.
+void Topics::store_signer(QueueId owner) {
+  std::string record = queue::new_record();
+  ByteWriter out(record);
+  signer_->write(out);
+  catalog_.commons().changes.put(key_of(RecordType::signing_key, owner), std::move(record));
+}
+
+QueueId Topics::bell_of(Channel channel) {
+  return QueueId{hash64("post", std::to_underlying(channel))};
+}
+
+std::set<QueueName> Topics::take_due(Channel channel) {
+  return std::exchange(due_.at(std::to_underlying(channel)), {});
+}
+
+Uuid Topics::new_message_id(const Topic& topic, Timestamp now) {
+  return Uuid::derive(hash64(epoch_millis(now), std::to_underlying(topic.id)), ++messages_);
+}
+
+void Topics::load(const queue::Scan& scan) {
+  scan(range_of(RecordType::signing_key), [&](const Record& record) {
+    ByteReader in = queue::read_record(*record.value);
+    if (!signer_) signer_ = Signer::read(in);
+  });
+  scan(range_of(RecordType::topic), [&](const Record& record) { restore_topic(record); });
+  scan(range_of(RecordType::subscription), [&](const Record& record) { restore_subscription(record); });
+  for (auto& entry : topics_) {
+    Topic& topic = entry.second;
+    if (topic.next_sequence == 0) continue;
+    scan(range_of(RecordType::deduplication, topic.id),
+         [&](const Record& record) { topic.deduplication.restore(record); });
+    expiries_.set(topic.id, topic.deduplication.next_expiry());
+  }
+}
+
+// The signing key stays, as subscribers may have kept its certificate.
+void Topics::clear(Timestamp now) {
+  while (!topics_.empty()) erase(topics_.begin()->second, now);
+}
+
+void Topics::upkeep(queue::Turn& turn) {
+  while (const auto id = expiries_.due(turn.now)) {
+    if (const auto topic = topics_by_id_.find(*id); topic != topics_by_id_.end()) {
+      topic->second->deduplication.forget_expired(turn.now);
+      expiries_.set(*id, topic->second->deduplication.next_expiry());
+    } else {
+      erase(*subscriptions_by_id_.at(*id), turn.now);
+    }
+  }
+  while (const auto id = post_due_.due(turn.now)) {
+    post_due_.set(*id, never);
+    const Subscription& subscription = *subscriptions_by_id_.at(*id);
+    const Channel channel = is_mail(subscription.protocol) ? Channel::mail : Channel::web;
+    due_.at(std::to_underlying(channel)).insert(subscription.name);
+    catalog_.mark_used(bell_of(channel));
+  }
+}
+
+void Topics::flush() {
+  for (const QueueId id : std::exchange(unflushed_, {})) {
+    Topic& topic = *topics_by_id_.at(id);
+    topic.deduplication.flush();
+    expiries_.set(id, topic.deduplication.next_expiry());
+    std::string record = queue::new_record();
+    ByteWriter(record).number(topic.next_sequence);
+    catalog_.commons().changes.put(progress_key(id), std::move(record));
+  }
+}
+
+bool Topics::owns(QueueId source) const {
+  return topics_by_id_.contains(source) || subscriptions_by_id_.contains(source);
+}
+
+bool Topics::accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
+  Topic* topic = target.is_fifo() ? nullptr : find(target);
+  Subscription* subscription = find_subscription(target);
+  if (topic == nullptr && (subscription == nullptr || subscription->standing != Standing::confirmed)) return false;
+  for (const Bytes& parcel : parcels) {
+    for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
+      if (topic != nullptr) {
+        publish_arrival(*this, *topic, traveller.message, turn);
+      } else {
+        forward_again(*this, *subscription, traveller.message, turn);
+      }
+    }
+  }
+  return true;
+}
+
+void Topics::settled(const queue::LaneKey& lane, const queue::Outbox::Parcel& parcel, Timestamp now) {
+  const auto found = subscriptions_by_id_.find(lane.source);
+  if (found != subscriptions_by_id_.end()) finish_forwarding(*this, *found->second, parcel, now);
+}
 
 }  // namespace nixie::topic

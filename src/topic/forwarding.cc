@@ -1,0 +1,137 @@
+#include "topic/forwarding.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "queue/queue.h"
+#include "topic/envelope.h"
+
+namespace nixie::topic {
+namespace {
+
+using namespace std::chrono_literals;
+using queue::Measure;
+
+void count(Topics& topics, const Subscription& subscription, Measure measure, std::size_t messages = 1) {
+  topics.catalog()
+      .commons()
+      .meters.of(subscription.topic->name)
+      .note(measure, queue::Tally::of(1, static_cast<double>(messages)));
+}
+
+// A function gets an event, but its subscription's dead letters are plain envelopes.
+std::string with_body(std::string_view content, auto make_body) {
+  queue::Content changed = queue::Content::decode(content);
+  const std::string body = make_body(changed.body);
+  changed.body = body;
+  return sealed(std::move(changed));
+}
+
+void keep_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message, Timestamp now) {
+  queue::Queue* hidden = hidden_queue_of(topics, subscription, now);
+  if (hidden == nullptr) return;
+  const Timestamp due = now + std::clamp<Duration>(now - message.death->died_at, 10s, 5min);
+  hidden->backlog.append({.sent_at = message.death->died_at, .hidden_until = due, .phase = queue::Phase::delayed},
+                         message, now);
+  topics.post_agenda().no_later_than(subscription.id, due);
+}
+
+// Empty if the message landed.
+std::string why_refused(const Subscription& subscription, const queue::Outbox::Parcel& parcel,
+                        const queue::Message& message) {
+  if (*parcel.fate == queue::Fate::refused)
+    return fmt::format("The endpoint {} does not exist.", subscription.endpoint);
+  const std::size_t size = queue::Content::size_of(message.content);
+  if (size <= parcel.size_limit) return {};
+  return fmt::format("The message has {} bytes, and the MaximumMessageSize of {} is {}.", size, subscription.endpoint,
+                     parcel.size_limit);
+}
+
+}  // namespace
+
+std::string Label::text() const {
+  return fmt::format("{} {} {}", type, message_id, raw ? "raw" : "json");
+}
+
+Label Label::of(const queue::Content& content) {
+  const auto words = split(content.deduplication_id, ' ');
+  return words.size() == 3 ? Label{words[0], words[1], words[2] == "raw"} : Label{Envelope::notification};
+}
+
+std::string sealed(queue::Content content) {
+  const Digest<16> digest = md5(content.body);
+  content.body_md5 = digest.view();
+  return content.encode();
+}
+
+queue::Queue* hidden_queue_of(Topics& topics, const Subscription& subscription, Timestamp now) {
+  queue::Catalog& catalog = topics.catalog();
+  if (queue::Queue* hidden = catalog.find(subscription.name)) return hidden;
+  const QueueId id{hash64("hidden", std::to_underlying(subscription.id))};
+  return catalog.create(id, subscription.name, {.retention = 14 * 24h}, now) ? catalog.find(id) : nullptr;
+}
+
+void forward(Topics& topics, const Subscription& subscription, const queue::Message& message, queue::Turn& turn) {
+  if (!subscription.target) {
+    topics.catalog().find(subscription.name)->backlog.append({.sent_at = turn.now}, message, turn.now);
+    topics.post_agenda().no_later_than(subscription.id, turn.now);
+    return;
+  }
+  turn.departures.push_back(topics.catalog().commons().outbox.add({subscription.id, *subscription.target},
+                                                                  queue::Errand::notification, {.message = message}));
+}
+
+void forward_again(Topics& topics, const Subscription& subscription, queue::Message message, queue::Turn& turn) {
+  message.death.reset();
+  std::string event;
+  if (subscription.protocol == Protocol::lambda) {
+    message.content = event = with_body(message.content, [&](std::string_view body) {
+      return Envelope::of_json(body).event_json(subscription.name.arn());
+    });
+  }
+  forward(topics, subscription, message, turn);
+}
+
+void give_up(Topics& topics, const Subscription& subscription, queue::Message message,
+             std::vector<queue::Attempt> attempts, Timestamp now) {
+  constexpr auto reason = queue::DeathReason::undeliverable;
+  count(topics, subscription, Measure::notifications_failed);
+  if (!subscription.settings.dead_letter_queue) return;
+  ++topics.catalog().commons().meters.of(subscription.name).deaths.at(std::to_underlying(reason));
+  std::string envelope;
+  if (subscription.protocol == Protocol::lambda) {
+    message.content = envelope =
+        with_body(message.content, [](std::string_view body) { return Envelope::of_event(body).json(); });
+  }
+  message.death = queue::Death{reason, subscription.name.arn(), now, std::move(attempts)};
+  send_dead_letter(topics, subscription, message);
+}
+
+void send_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message) {
+  if (const auto& target = subscription.settings.dead_letter_queue) {
+    topics.catalog().commons().outbox.add({subscription.id, *target}, queue::Errand::dead_letter, {.message = message});
+  }
+}
+
+void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,
+                       Timestamp now) {
+  const bool dead = parcel.errand == queue::Errand::dead_letter;
+  if (*parcel.fate == queue::Fate::landed && (dead || parcel.size_limit == 0)) {
+    return count(topics, subscription, dead ? Measure::notifications_redriven : Measure::notifications_delivered,
+                 parcel.sequences.size());
+  }
+  for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel.record).travellers) {
+    if (dead) {
+      count(topics, subscription, Measure::notifications_failed_to_redrive);
+      keep_dead_letter(topics, subscription, traveller.message, now);
+    } else if (std::string error = why_refused(subscription, parcel, traveller.message); !error.empty()) {
+      give_up(topics, subscription, traveller.message, {{now, std::move(error)}}, now);
+    } else {
+      count(topics, subscription, Measure::notifications_delivered);
+    }
+  }
+}
+
+}  // namespace nixie::topic
