@@ -34,8 +34,9 @@ Fallible<std::string> default_data_folder() {
   return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
 }
 
-void add_annexes(queue::Catalog& catalog) {
+void add_annexes(queue::Catalog& catalog, const std::string& base_url) {
   catalog.add_annex<topic::Topics>();
+  catalog.annex<topic::Topics>().base_url = base_url;
   catalog.add_annex<functions::Registry>();
   catalog.add_annex<alarm::Watch>();
 }
@@ -59,11 +60,11 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   auto server = http::Server::bind(options.address, *node->loops_.front());
   NIXIE_TRY(server);
   node->server_ = std::move(*server);
-  NIXIE_TRY(node->load_shard(options));
-  if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
   api::Site site = options.site;
   site.set_own_address(node->server_->address().text());
-  NIXIE_TRY(node->start_workers(options, site.base_url({})));
+  NIXIE_TRY(node->load_shard(options, site.base_url({})));
+  if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
+  NIXIE_TRY(node->start_workers(options));
   node->front_ = std::make_unique<api::Front>(api::Front{
       {node->shards_, node->background_, *node->postroom_, *node->functions_, node->telemetry_, options.strict},
       std::move(site),
@@ -72,8 +73,8 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   return node;
 }
 
-Fallible<> Node::start_workers(const Options& options, const std::string& base_url) {
-  auto postroom = delivery::Postroom::start({shards_, base_url, options.smtp_url, options.mail_from});
+Fallible<> Node::start_workers(const Options& options) {
+  auto postroom = delivery::Postroom::start({shards_, options.smtp_url, options.mail_from});
   NIXIE_TRY(postroom);
   postroom_ = std::move(*postroom);
   auto functions = functions::Runner::start({shards_, *store_, options.functions, url(), data_folder_});
@@ -99,7 +100,7 @@ Fallible<> Node::open_store(const Options& options) {
 }
 
 // One shard: all would share one log and one sync, and a shard's own work is a small part of a request's.
-Fallible<> Node::load_shard(const Options& options) {
+Fallible<> Node::load_shard(const Options& options, const std::string& base_url) {
   http::EventLoop& home = *loops_.front();
   timer_ = home.make_timer();
   shards_.push_back(std::make_unique<shard::Shard>(
@@ -117,7 +118,7 @@ Fallible<> Node::load_shard(const Options& options) {
                                shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
                                target.accept(std::move(shipment), std::move(delivered));
                              },
-                         .furnish = add_annexes,
+                         .furnish = [base_url](queue::Catalog& catalog) { add_annexes(catalog, base_url); },
                          .time_commit = [this](auto took) { telemetry_.note_commit(took); }}));
   std::promise<Fallible<>> loaded;
   auto result = loaded.get_future();

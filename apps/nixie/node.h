@@ -35,8 +35,8 @@ class Node {
 
  private:
   [[nodiscard]] Fallible<> open_store(const Options& options);
-  [[nodiscard]] Fallible<> load_shard(const Options& options);
-  [[nodiscard]] Fallible<> start_workers(const Options& options, const std::string& base_url);
+  [[nodiscard]] Fallible<> load_shard(const Options& options, const std::string& base_url);
+  [[nodiscard]] Fallible<> start_workers(const Options& options);
 
   std::vector<std::unique_ptr<http::EventLoop>> loops_;  // the first is also the shard's
   http::EventLoop writer_{"nixie-writer"};

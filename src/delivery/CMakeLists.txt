@@ -1,3 +1,6 @@
+pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
+
 nixie_library(delivery
-  SOURCES postroom.cc
-  PUBLIC nixie_shard nixie_topic)
+  SOURCES addresses.cc carrier.cc mail.cc postroom.cc webhook.cc
+  PUBLIC nixie_shard nixie_topic
+  PRIVATE nixie_http_client PkgConfig::libcurl)

@@ -1,7 +1,91 @@
+// The links in envelopes and mail. They need no keys: two carry a token, and the certificate is public.
+#include "api/draft.h"
 #include "api/endpoints.h"
+#include "api/sns/shapes.h"
+#include "topic/subscribe.h"
 
 namespace nixie::api {
+namespace sns {
+namespace {
 
-const Endpoint sns_links_endpoint{[](const http::Request&) { return false; }, nullptr};
+constexpr std::string_view confirm_link = "/?Action=ConfirmSubscription&";
+constexpr std::string_view unsubscribe_link = "/?Action=Unsubscribe&";
+
+// A signed request of the same shape is an ordinary action.
+bool is_link(const http::Request& request) {
+  const std::string& target = request.target;
+  if (request.method != "GET") return false;
+  if (target.starts_with(topic::Signer::path_start)) return true;
+  return (target.starts_with(confirm_link) || target.starts_with(unsubscribe_link)) && target.contains("&Token=") &&
+         !request.header("authorization") && !target.contains("X-Amz-Credential=");
+}
+
+Reply<http::Response> serve_certificate(Call& call) {
+  http::Response response{.content_type = "application/x-pem-file"};
+  auto search = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
+    const auto& signer = catalog.annex<Topics>().signer();
+    if (signer && signer->certificate_path() == call.request.path()) response.body = signer->certificate();
+    return Step();
+  });
+  NIXIE_CO_TRY(co_await search);
+  if (response.body.empty()) co_return aws::error(aws::Code::sns_not_found, "Certificate does not exist");
+  co_return response;
+}
+
+// A person gets a sentence, and a program the reply of the action.
+http::Response link_reply(const http::Request& request, const char* action, std::string sentence,
+                          SubscriptionReply* result) {
+  if (request.header("accept").value_or("").contains("text/html")) {
+    return {.content_type = "text/plain; charset=utf-8", .body = std::move(sentence)};
+  }
+  constexpr auto structure = aws::Writer::Container::structure;
+  const std::string envelope = fmt::format("{}Response", action);
+  Draft draft(Format::xml, sns_service());
+  draft.begin_envelope(envelope, sns_service().xml_namespace);
+  if (result != nullptr) aws::encode(*draft.writer, fmt::format("{}Result", action).c_str(), *result);
+  draft.writer->begin(structure, "ResponseMetadata");
+  draft.writer->text("RequestId", draft.request_id);
+  draft.writer->end(structure, "ResponseMetadata");
+  draft.writer->end(structure, envelope.c_str());
+  return std::move(draft.response);
+}
+
+Reply<http::Response> follow_link(Call& call) {
+  aws::QueryDocument query;
+  NIXIE_CO_TRY(query.add(call.request.query()));
+  const bool confirming = call.request.target.starts_with(confirm_link);
+  const std::string_view arn = query.text(confirming ? "TopicArn" : "SubscriptionArn");
+  const std::string_view token = query.text("Token");
+  if (const auto name = queue::QueueName::of_resource(arn)) call.region = name->region();
+  if (confirming) {
+    if (!query.text("AuthenticateOnUnsubscribe").empty()) {
+      co_return invalid_parameter("AuthenticateOnUnsubscribe Reason: It needs a signed request.");
+    }
+    auto confirmation = confirm_with_token(call, arn, token, false);
+    auto confirmed = co_await confirmation;
+    NIXIE_CO_TRY(confirmed);
+    co_return link_reply(call.request, "ConfirmSubscription", fmt::format("You are now subscribed to {}.\n", arn),
+                         &*confirmed);
+  }
+  const std::string secret = topic::new_secret();
+  auto withdrawal =
+      on_subscription(call, arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) -> Step {
+        NIXIE_TRY(withdraw(topics, subscription, token, secret, turn));
+        return {};
+      });
+  NIXIE_CO_TRY(unless_missing(co_await withdrawal));
+  co_return link_reply(call.request, "Unsubscribe", "You are no longer subscribed.\n", nullptr);
+}
+
+Task<http::Response> serve_link(Call& call) {
+  auto work = call.request.path() == "/" ? follow_link(call) : serve_certificate(call);
+  auto response = co_await work;
+  co_return response ? std::move(*response) : write_error(call.request, sns_service(), response.error());
+}
+
+}  // namespace
+}  // namespace sns
+
+const Endpoint sns_links_endpoint{.claims = sns::is_link, .serve = sns::serve_link, .open_to_other_sites = true};
 
 }  // namespace nixie::api

@@ -11,8 +11,6 @@ namespace {
 
 using aws::Code;
 
-constexpr std::size_t max_trace_header_bytes = 1024;
-
 struct Entry {
   static constexpr std::string_view request_name = "SendMessageBatchRequestEntry";
   static constexpr std::string_view result_name = "SendMessageBatchResultEntry";
@@ -92,18 +90,11 @@ aws::Result<> check_for_queue_type(const Entry& entry, bool fifo) {
 }
 
 aws::Result<std::string> trace_header_of(const Call& call, Entry& entry, Receipt& receipt) {
-  const auto usable = [](std::string_view text) {
-    return text.size() <= max_trace_header_bytes && aws::is_message_text(text);
-  };
-  if (entry.system_attributes.empty()) {
-    const std::string_view header = call.request.header("x-amzn-trace-id").value_or("");
-    if (header.empty() || usable(header)) return std::string(header);
-    return aws::invalid_value("X-Amzn-Trace-Id", header, "It must be at most 1024 bytes of text.");
-  }
+  if (entry.system_attributes.empty()) return trace_header_in(call.request);
   auto attributes = from_wire(std::move(entry.system_attributes));
   NIXIE_TRY(attributes);
   for (const auto& [name, type, value] : *attributes) {
-    if (name != "AWSTraceHeader" || type != "String" || !usable(value)) {
+    if (name != "AWSTraceHeader" || type != "String" || !is_trace_header(value)) {
       return aws::error(
           Code::invalid_parameter_value,
           "Message system attribute '{}' is invalid. The only one is AWSTraceHeader, a String of at most {} bytes.",

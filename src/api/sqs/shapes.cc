@@ -58,6 +58,16 @@ aws::Result<> check_token(std::string_view parameter, const std::optional<std::s
       fmt::format("{} can only include alphanumeric and punctuation characters. 1 to 128 in length.", parameter));
 }
 
+bool is_trace_header(std::string_view text) {
+  return text.size() <= max_trace_header_bytes && aws::is_message_text(text);
+}
+
+aws::Result<std::string> trace_header_in(const http::Request& request) {
+  const std::string_view header = request.header("x-amzn-trace-id").value_or("");
+  if (header.empty() || is_trace_header(header)) return std::string(header);
+  return aws::invalid_value("X-Amzn-Trace-Id", header, "It must be at most 1024 bytes of text.");
+}
+
 aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value, std::int64_t least,
                             std::int64_t most) {
   if (!value || (*value >= least && *value <= most)) return {};

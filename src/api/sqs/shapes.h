@@ -46,6 +46,12 @@ using AttributeValues = std::vector<std::pair<std::string, AttributeValue>>;
 // For a group id, a deduplication id or a receive attempt id.
 [[nodiscard]] aws::Result<> check_token(std::string_view parameter, const std::optional<std::string>& token);
 
+inline constexpr std::size_t max_trace_header_bytes = 1024;
+[[nodiscard]] bool is_trace_header(std::string_view text);
+
+// The request's X-Amzn-Trace-Id; empty if it has none.
+[[nodiscard]] aws::Result<std::string> trace_header_in(const http::Request& request);
+
 // "Must be between <least> and <most>, if provided."
 [[nodiscard]] aws::Result<> check_between(std::string_view parameter, std::optional<std::int64_t> value,
                                           std::int64_t least, std::int64_t most);

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/actions.h"
+#include "topic/topics.h"
+
+// What SNS's actions share.
+namespace nixie::api::sns {
+
+using topic::invalid_parameter;
+using topic::StringMap;
+using topic::Subscription;
+using topic::Topic;
+using topic::Topics;
+
+struct TopicRequest {
+  std::string arn;
+
+  void describe(auto& field) { field("TopicArn", arn); }
+};
+
+struct AttributesReply {
+  StringMap attributes;
+
+  void describe(auto& field) { field("Attributes", attributes); }
+};
+
+struct SubscriptionReply {
+  std::string arn;
+
+  void describe(auto& field) { field("SubscriptionArn", arn); }
+};
+
+struct Tag {
+  std::string key;
+  std::string value;
+
+  void describe(auto& field) {
+    field("Key", key);
+    field("Value", value);
+  }
+};
+
+// `tags` with those of a request added and `removed` taken out.
+[[nodiscard]] aws::Result<StringMap> changed_tags(StringMap tags, const std::vector<Tag>& added,
+                                                  const std::vector<std::string>& removed = {});
+
+[[nodiscard]] std::string arn_of_topic(const Call& call, std::string_view name);
+
+// A topic's or a subscription's ARN, which must be of the call's region.
+[[nodiscard]] aws::Result<queue::QueueName> name_in(const Call& call, std::string_view parameter, std::string_view arn);
+
+// Both fail with sns_not_found if there is no such resource. They take an ARN as the request gives it.
+Reply<> on_topic(Call& call, std::string_view arn, std::function<Step(Topics&, Topic&, queue::Turn&)> work,
+                 std::string_view parameter = "TopicArn");
+Reply<> on_subscription(Call& call, std::string_view arn,
+                        std::function<Step(Topics&, Subscription&, queue::Turn&)> work);
+
+// What ConfirmSubscription and its link do.
+Reply<SubscriptionReply> confirm_with_token(Call& call, std::string_view topic_arn, std::string_view token,
+                                            bool refuse_link);
+
+// For an action that succeeds when it is repeated.
+[[nodiscard]] aws::Result<Nothing> unless_missing(aws::Result<> result);
+
+// Each adds the actions of the file that it is named after.
+void add_listings(Actions& actions);
+void add_publish(Actions& actions);
+void add_subscriptions(Actions& actions);
+void add_tags(Actions& actions);
+void add_topics(Actions& actions);
+
+}  // namespace nixie::api::sns
