@@ -1,3 +1,7 @@
 nixie_library(functions
-  SOURCES registry.cc runner.cc
-  PUBLIC nixie_shard nixie_http_server)
+  SOURCES
+    address.cc function.cc registry.cc runner.cc settings.cc trigger.cc
+    batches.cc events.cc lease.cc letters.cc payloads.cc
+  PUBLIC nixie_filter nixie_http_server nixie_shard
+  PRIVATE Boost::json)
+add_subdirectory(workers)

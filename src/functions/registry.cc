@@ -1,7 +1,202 @@
 #include "functions/registry.h"
 
-namespace nixie::functions {
+#include <set>
 
-Registry::Registry(queue::Catalog& /*catalog*/) {}
+#include "aws/decode.h"
+#include "aws/encode.h"
+#include "functions/events.h"
+#include "queue/queue.h"
+
+namespace nixie::functions {
+namespace {
+
+using queue::RecordType;
+
+constexpr std::size_t max_functions = 10'000;
+constexpr std::size_t max_triggers = 10'000;
+
+// Also keeps the record within what the JSON decoder reads back.
+constexpr std::size_t max_particulars_bytes = 512 << 10;
+
+std::string json_record(auto value) {
+  return queue::new_record() + aws::to_json(value);
+}
+
+template <class Value>
+Value read_json_record(const Record& record) {
+  auto value = aws::from_json<Value>(std::string(queue::read_record(*record.value).rest()));
+  if (!value) throw DamagedRecord("a record of a function or a trigger cannot be read");
+  return std::move(*value);
+}
+
+Key trigger_key(std::string_view uuid) {
+  return key_of(RecordType::trigger, queue::QueueId(), 0, uuid);
+}
+
+std::set<Code> codes_of(const auto& versions) {
+  std::set<Code> codes;
+  for (const auto& [number, version] : versions) codes.insert(version->code);
+  return codes;
+}
+
+}  // namespace
+
+FunctionPointer Registry::find(const queue::QueueName& name) const {
+  const auto found = functions_.find(name.arn());
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+aws::Result<FunctionPointer> Registry::find(const Address& address) const {
+  FunctionPointer function = find(address.function);
+  if (!function || !function->resolve(address.qualifier)) return address.not_found();
+  return function;
+}
+
+void Registry::for_each(std::string_view prefix, const std::function<bool(const FunctionPointer&)>& visit) const {
+  auto next = functions_.lower_bound(prefix);
+  while (next != functions_.end() && next->first.starts_with(prefix) && visit(next->second)) ++next;
+}
+
+aws::Result<> Registry::check_room_for(std::string_view zip) const {
+  const queue::Commons& commons = catalog_.commons();
+  if (zip.empty()) return {};
+  if (commons.disk_nearly_full) {
+    return aws::error(aws::Code::lambda_code_storage_exceeded,
+                      "The server's disk is nearly full, so it takes no new code. Free some space.");
+  }
+  if (commons.changes.value_bytes() < commons.limits.batch_bytes) return {};
+  return aws::error(aws::Code::lambda_too_many_requests, "Code is arriving faster than it can be stored. Try again.");
+}
+
+aws::Result<> Registry::create(Function function, std::string_view zip, Timestamp now) {
+  if (find(function.name)) {
+    return aws::error(aws::Code::lambda_resource_conflict, "Function already exist: {}", short_name(function.name));
+  }
+  if (functions_.size() >= max_functions) {
+    return aws::error(aws::Code::lambda_code_storage_exceeded, "The server has {} functions, which is the limit.",
+                      max_functions);
+  }
+  NIXIE_TRY(check_room_for(zip));
+  NIXIE_TRY(catalog_.create(function.id, function.name, event_queue_config(), now));
+  function.counters = catalog_.commons().meters.share(function.name);
+  store(std::move(function), {}, zip);
+  return {};
+}
+
+aws::Result<> Registry::replace(Function function, std::string_view zip) {
+  NIXIE_TRY(check_room_for(zip));
+  if (json_record<Particulars>(function).size() > max_particulars_bytes) {
+    return aws::error(aws::Code::invalid_parameter_value,
+                      "The aliases, policies and event settings of {} can take at most {} bytes together.",
+                      short_name(function.name), max_particulars_bytes);
+  }
+  const FunctionPointer before = functions_.at(function.name.arn());
+  store(std::move(function), before->versions, zip);
+  return {};
+}
+
+void Registry::store(Function function, const Versions& before, std::string_view zip) {
+  Changes& changes = catalog_.commons().changes;
+  if (const Code& code = function.latest().code; !zip.empty() && !codes_of(before).contains(code)) {
+    for (Key& key : code.keys(function.id)) {
+      changes.put(std::move(key), queue::new_record().append(zip.substr(0, Code::part_bytes)));
+      zip.remove_prefix(std::min(zip.size(), Code::part_bytes));
+    }
+  }
+  for (const auto& [number, version] : function.versions) {
+    if (const auto old = before.find(number); old != before.end() && old->second == version) continue;
+    changes.put(key_of(RecordType::function_version, function.id, number), json_record(*version));
+  }
+  erase_unused(function.id, before, function.versions);
+  changes.put(key_of(RecordType::function, function.id), json_record<Particulars>(function));
+  const std::string arn = function.name.arn();
+  functions_[arn] = std::make_shared<const Function>(std::move(function));
+}
+
+void Registry::erase_unused(queue::QueueId id, const Versions& before, const Versions& after) {
+  Changes& changes = catalog_.commons().changes;
+  std::set<Code> settled = codes_of(after);
+  for (const auto& [number, version] : before) {
+    if (!after.contains(number)) changes.erase(key_of(RecordType::function_version, id, number));
+    if (!settled.insert(version->code).second) continue;
+    for (Key& key : version->code.keys(id)) changes.erase(std::move(key));
+  }
+}
+
+void Registry::erase(const queue::QueueName& name, Timestamp now) {
+  const FunctionPointer function = functions_.at(name.arn());
+  erase_unused(function->id, function->versions, {});
+  catalog_.commons().changes.erase(key_of(RecordType::function, function->id));
+  catalog_.erase(*catalog_.find(function->id), now);
+  functions_.erase(function->name.arn());
+}
+
+const Trigger* Registry::find_trigger(std::string_view uuid) const {
+  const auto found = triggers_.find(uuid);
+  return found == triggers_.end() ? nullptr : &found->second;
+}
+
+aws::Result<> Registry::put(Trigger trigger) {
+  for (const auto& [uuid, other] : triggers_) {
+    if (uuid == trigger.uuid || other.queue_arn != trigger.queue_arn || other.function_arn != trigger.function_arn) {
+      continue;
+    }
+    return aws::error(aws::Code::lambda_resource_conflict,
+                      "An event source mapping with SQS arn (\" {} \") and function (\" {} \") already exists. Please "
+                      "update or delete the existing mapping with UUID {}",
+                      other.queue_arn, short_name(other.function().function), uuid);
+  }
+  if (triggers_.size() >= max_triggers && !triggers_.contains(trigger.uuid)) {
+    return aws::error(aws::Code::invalid_parameter_value,
+                      "The server has {} event source mappings, which is the limit.", max_triggers);
+  }
+  catalog_.commons().changes.put(trigger_key(trigger.uuid), json_record(trigger));
+  Trigger& kept = triggers_[trigger.uuid];
+  kept = std::move(trigger);
+  return {};
+}
+
+void Registry::erase_trigger(std::string_view uuid) {
+  catalog_.commons().changes.erase(trigger_key(uuid));
+  triggers_.erase(std::string(uuid));
+}
+
+void Registry::load(const queue::Scan& scan) {
+  std::map<queue::QueueId, Versions> versions;
+  scan(range_of(RecordType::function_version), [&](const Record& record) {
+    const auto version = std::make_shared<const Version>(read_json_record<Version>(record));
+    versions[queue::fields_of(record.key).queue][version->number] = version;
+  });
+  scan(range_of(RecordType::function), [&](const Record& record) {
+    queue::Queue* events = catalog_.find(queue::fields_of(record.key).queue);
+    if (events == nullptr || !versions[events->id].contains(0)) throw DamagedRecord("a function is incomplete");
+    functions_[events->name.arn()] = std::make_shared<const Function>(
+        Function{read_json_record<Particulars>(record), events->id, events->name, std::move(versions[events->id]),
+                 catalog_.commons().meters.share(events->name)});
+    release_running_events(*events);
+  });
+  scan(range_of(RecordType::trigger), [&](const Record& record) {
+    const auto trigger = read_json_record<Trigger>(record);
+    triggers_[trigger.uuid] = trigger;
+  });
+}
+
+void Registry::clear(Timestamp now) {
+  while (!functions_.empty()) erase(functions_.begin()->second->name, now);
+  while (!triggers_.empty()) erase_trigger(triggers_.begin()->first);
+}
+
+bool Registry::accept(const queue::QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
+  const auto address = Address::from_arn(target.arn());
+  const FunctionPointer function = address ? find(*address).value_or(nullptr) : nullptr;
+  if (!function) return false;
+  queue::Queue& events = *catalog_.find(function->id);
+  for (const Bytes& parcel : parcels) {
+    for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
+      accept_event(*function, events, address->qualifier, traveller.message, turn.now);
+    }
+  }
+  return true;
+}
 
 }  // namespace nixie::functions

@@ -1,2 +1,4 @@
-nixie_sources(api routes.cc)
+nixie_sources(api
+  routes.cc shapes.cc configuration.cc deployment.cc functions.cc versions.cc
+  concurrency.cc event_policies.cc invoke.cc permissions.cc tags.cc triggers.cc)
 target_link_libraries(nixie_api PUBLIC nixie_functions)

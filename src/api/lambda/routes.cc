@@ -1,7 +1,167 @@
+#include "api/lambda/routes.h"
+
+#include <algorithm>
+#include <deque>
+
 #include "api/endpoints.h"
+#include "api/protocols.h"
+#include "base/text.h"
+
+namespace nixie::api::lambda {
+namespace {
+
+using Kind = aws::Node::Kind;
+
+constexpr std::size_t most_path_bytes = 2048;
+constexpr std::size_t most_bytes_on_the_loop = 256 << 10;
+
+struct ErrorBody {
+  bool sender_fault;
+  std::string_view message;
+
+  void describe(auto& field) {
+    field("Type", sender_fault ? "User" : "Service");
+    field("message", message);
+  }
+};
+
+// Code that services share fails with SQS's errors.
+aws::ErrorShape lambda_shape_of(aws::Code code) {
+  using enum aws::Code;
+  if (code == missing_parameter || code == malformed_query_string) return shape_of(invalid_parameter_value);
+  if (code == serialization) return shape_of(lambda_invalid_request_content);
+  if (code == request_throttled || code == over_limit) return shape_of(lambda_too_many_requests);
+  const aws::ErrorShape shape = shape_of(code);
+  return shape.sender_fault() ? shape : aws::ErrorShape{"ServiceException", {}, shape.status};
+}
+
+std::vector<std::string_view> segments_of(std::string_view path) {
+  if (path.ends_with('/')) path.remove_suffix(1);
+  return split(path, '/');
+}
+
+const Routes& all_routes() {
+  static const Routes routes = [] {
+    Routes made;
+    for (const auto add : {add_invoke, add_deployment, add_functions, add_versions, add_concurrency, add_event_policies,
+                           add_permissions, add_tags, add_triggers}) {
+      add(made);
+    }
+    return made;
+  }();
+  return routes;
+}
+
+bool is_blank(const aws::Node& node) {
+  return node.text.empty() && node.integer == 0 && node.real == 0 && std::ranges::all_of(node.children, is_blank);
+}
+
+// A request's members from its query string and path, which come after those of its body and so replace them.
+class UrlMembers {
+ public:
+  aws::Result<> add_to(aws::Node& root, const Route& route, const http::Request& request) {
+    aws::Node tag_keys{.kind = Kind::list, .name = "tagKeys"};
+    for (const std::string_view parameter : split(request.query(), '&')) {
+      const std::string_view name = parameter.substr(0, parameter.find('='));
+      if (name.size() == parameter.size() || name.starts_with("X-Amz-")) continue;
+      NIXIE_TRY(add(name == tag_keys.name ? tag_keys : root, name, parameter.substr(name.size() + 1), Plus::space));
+    }
+    if (!tag_keys.children.empty()) root.children.push_back(std::move(tag_keys));
+    const auto segments = segments_of(request.path());
+    for (std::size_t index = 0; index < segments.size(); ++index) {
+      const std::string_view part = route.path[index];
+      if (part.starts_with('{')) NIXIE_TRY(add(root, part.substr(1, part.size() - 2), segments[index], Plus::literal));
+    }
+    return {};
+  }
+
+ private:
+  aws::Result<> add(aws::Node& parent, std::string_view name, std::string_view escaped, Plus plus) {
+    auto text = percent_decode(escaped, plus);
+    if (!text || !is_utf8(*text)) return aws::invalid_value(aws::excerpt(name), escaped, "It is not escaped UTF-8.");
+    parent.children.push_back({.kind = Kind::query, .name = name, .text = texts_.emplace_back(std::move(*text))});
+    return {};
+  }
+
+  std::deque<std::string> texts_;
+};
+
+Reply<http::Response> perform_route(Call& call) {
+  const http::Request& request = call.request;
+  const Route* route = route_of(request);
+  if (route == nullptr) {
+    co_return aws::error(aws::Code::unsupported_operation, "Nixie's Lambda has no action at {} {}.",
+                         aws::excerpt(request.method), aws::excerpt(request.path()));
+  }
+  NIXIE_CO_TRY(set_region(call));
+  if (request.body.size() > most_bytes_on_the_loop) {
+    auto background = call.in_background();
+    co_await background;
+  }
+  static const std::string no_members;
+  auto document = aws::parse_json(route->action == "Invoke" ? no_members : request.body);
+  NIXIE_CO_TRY(document);
+  UrlMembers members;
+  NIXIE_CO_TRY(members.add_to(*document, *route, request));
+  auto performed = route->perform(call, *document, route->status);
+  co_return co_await performed;
+}
+
+Task<http::Response> serve_lambda(Call& call) {
+  auto performed = perform_route(call);
+  aws::Result<http::Response> response = co_await performed;
+  co_return response ? std::move(*response) : error_response(response.error());
+}
+
+// Every path starts with the date of its part of the API, such as /2015-03-31/.
+bool is_for_lambda(const http::Request& request) {
+  const std::string_view path = request.path();
+  return path.size() > 12 && path.starts_with("/20") && path[5] == '-' && path[8] == '-' && path[11] == '/';
+}
+
+}  // namespace
+
+void Routes::add(std::string_view action, std::string_view line, int status, Perform performer) {
+  const std::size_t space = line.find(' ');
+  routes_.push_back({action, line.substr(0, space), segments_of(line.substr(space + 1)), status, performer});
+}
+
+const Route* route_of(const http::Request& request) {
+  if (request.path().size() > most_path_bytes) return nullptr;
+  const auto segments = segments_of(request.path());
+  const auto fits = [](std::string_view part, std::string_view segment) {
+    return part.starts_with('{') || part == segment;
+  };
+  for (const Route& route : all_routes().all()) {
+    if (route.method == request.method && std::ranges::equal(route.path, segments, fits)) return &route;
+  }
+  return nullptr;
+}
+
+http::Response json_response(int status, std::string body, const Uuid& request_id) {
+  http::Response response{.status = status, .content_type = "application/json", .body = std::move(body)};
+  response.add_header("x-amzn-RequestId", request_id.text());
+  return response;
+}
+
+http::Response error_response(const aws::Error& error) {
+  const aws::ErrorShape shape = lambda_shape_of(error.code);
+  http::Response response = json_response(shape.status, aws::to_json(ErrorBody{shape.sender_fault(), error.message}));
+  response.add_header("x-amzn-ErrorType", shape.shape);
+  return response;
+}
+
+aws::Result<> refuse_if_set(const aws::Node& member) {
+  if (is_blank(member)) return {};
+  const bool is_code = member.name == "Layers" || member.name.starts_with("Image") || member.name.starts_with("S3");
+  return aws::error(aws::Code::invalid_parameter_value, "Nixie does not support {} here. {}", aws::excerpt(member.name),
+                    is_code ? "Upload all of the function's code as one zip, in ZipFile." : "Leave it out.");
+}
+
+}  // namespace nixie::api::lambda
 
 namespace nixie::api {
 
-const Endpoint lambda_endpoint{[](const http::Request&) { return false; }, nullptr};
+const Endpoint lambda_endpoint{lambda::is_for_lambda, lambda::serve_lambda};
 
 }  // namespace nixie::api

@@ -1,0 +1,41 @@
+#include "api/lambda/configuration.h"
+
+#include "aws/iso_time.h"
+
+namespace nixie::api::lambda {
+
+aws::Result<> SettingsChange::apply_to(functions::Settings& settings) const {
+  if (snap_start.value != "None") return aws::invalid_value("SnapStart", snap_start.value, "Nixie takes no snapshots.");
+  if (logging && logging->format != "Text") {
+    return aws::invalid_value("LogFormat", logging->format, "Nixie logs a function's output as it is, which is Text.");
+  }
+  assign_if_given(settings.runtime, runtime);
+  assign_if_given(settings.handler, handler);
+  assign_if_given(settings.role, role);
+  assign_if_given(settings.description, description);
+  assign_if_given(settings.timeout_seconds, timeout);
+  assign_if_given(settings.memory_megabytes, memory);
+  assign_if_given(settings.dead_letter_target, dead_letter.value);
+  assign_if_given(settings.storage_megabytes, storage.value);
+  assign_if_given(settings.tracing, tracing.value);
+  if (environment) settings.environment = environment->variables;
+  if (logging) settings.log_group = logging->group;
+  return settings.validate();
+}
+
+std::string last_modified(Timestamp time) {
+  std::string text = aws::iso_time(time);
+  text.pop_back();
+  return text + "+0000";
+}
+
+Configuration Configuration::qualified(const Function& function, VersionPointer version) {
+  Address named{function.name, version->name()};
+  return {std::move(named), std::move(version)};
+}
+
+std::string Configuration::page_key() const {
+  return fmt::format("{} {:019}", functions::short_name(address->function), version->number);
+}
+
+}  // namespace nixie::api::lambda

@@ -1,0 +1,76 @@
+// The tags of functions and triggers.
+#include "queue/tags.h"
+
+#include "api/lambda/shapes.h"
+
+namespace nixie::api::lambda {
+namespace {
+
+struct TagsRequest {
+  std::string arn;
+  StringMap tags;
+  std::vector<std::string> keys;
+
+  // Empty unless the resource is a trigger.
+  [[nodiscard]] std::string trigger() const {
+    constexpr std::string_view kind = ":event-source-mapping:";
+    const std::size_t at = arn.find(kind);
+    return at == std::string::npos ? "" : arn.substr(at + kind.size());
+  }
+
+  [[nodiscard]] aws::Result<> apply_to(StringMap& current) const {
+    auto changed = queue::with_plain_tags(current, tags, keys);
+    NIXIE_TRY(changed);
+    current = std::move(*changed);
+    return {};
+  }
+
+  void describe(auto& field) {
+    field("Resource", arn);
+    field("Tags", tags);
+    field("tagKeys", keys);
+  }
+};
+
+struct ShownTags {
+  StringMap tags;
+
+  void describe(auto& field) { field("Tags", aws::EvenIfEmpty{tags}); }
+};
+
+Reply<Nothing> change_tags(Call& call, TagsRequest& request) {
+  if (const std::string uuid = request.trigger(); !uuid.empty()) {
+    auto changed = change_trigger(
+        call, uuid, [&](functions::Trigger& trigger, Timestamp) { return request.apply_to(trigger.tags); });
+    NIXIE_CO_TRY(co_await changed);
+    co_return Nothing();
+  }
+  const Target target{request.arn};
+  const Edit edit = [&](Function& function, const Address&, Timestamp) { return request.apply_to(function.tags); };
+  auto changed = change_function(call, target, Qualifiers::only_latest, edit);
+  co_return co_await changed;
+}
+
+Reply<ShownTags> list_tags(Call& call, TagsRequest& request) {
+  if (const std::string uuid = request.trigger(); !uuid.empty()) {
+    auto looked = find_trigger(call, uuid);
+    auto trigger = co_await looked;
+    NIXIE_CO_TRY(trigger);
+    co_return ShownTags{std::move(trigger->tags)};
+  }
+  const Target target{request.arn};
+  auto looked = find_function(call, target, Qualifiers::only_latest);
+  auto found = co_await looked;
+  NIXIE_CO_TRY(found);
+  co_return ShownTags{found->function->tags};
+}
+
+}  // namespace
+
+void add_tags(Routes& routes) {
+  routes.add<change_tags>("TagResource", "POST /2017-03-31/tags/{Resource}", 204);
+  routes.add<change_tags>("UntagResource", "DELETE /2017-03-31/tags/{Resource}", 204);
+  routes.add<list_tags>("ListTags", "GET /2017-03-31/tags/{Resource}");
+}
+
+}  // namespace nixie::api::lambda

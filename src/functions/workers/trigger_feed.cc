@@ -1,0 +1,229 @@
+// Runs one trigger: polls its queue, gathers batches, invokes its function and settles the messages.
+#include <algorithm>
+
+#include "functions/batches.h"
+#include "functions/registry.h"
+#include "functions/workers/feeds.h"
+#include "queue/queue.h"
+
+namespace nixie::functions {
+namespace {
+
+// A trigger and its function, as they were after some number of changes.
+struct Plan {
+  std::uint64_t changes = 0;
+  Trigger trigger;
+  queue::QueueName source = trigger.queue();
+  Address address = trigger.function();
+  Recorder recorder{trigger};
+  FunctionPointer function;  // null if it, or its version or alias, does not exist
+
+  [[nodiscard]] std::size_t concurrency() const { return trigger.max_concurrency.value_or(Floor::usual_concurrency); }
+
+  [[nodiscard]] bool is_paused() const { return !trigger.enabled || !function || function->reserved_concurrency == 0; }
+};
+
+using PlanPointer = std::shared_ptr<const Plan>;
+
+struct Batch {
+  queue::QueueId source{};
+  std::vector<Item> items;
+};
+
+// If it cannot be stored, the messages come back when their leases end.
+shard::Reply<> settle_batch(Floor& floor, const Plan& plan, const Batch& batch) {
+  std::size_t settled = 0;
+  shard::Caller caller = floor.caller();
+  auto stored = caller.on_owner(plan.source, [&](queue::Catalog& catalog, queue::Turn& turn) -> shard::Step {
+    if (queue::Queue* source = catalog.find(batch.source)) NIXIE_TRY(settle(*source, batch.items, settled, turn.now));
+    return {};
+  });
+  co_return co_await stored;
+}
+
+Detached discard_unwanted(Floor& floor, PlanPointer plan, Batch batch) {
+  const Tally alive(floor.coroutines);
+  plan->function->counters->note(Measure::events_filtered_out, static_cast<double>(batch.items.size()));
+  auto settled = settle_batch(floor, *plan, batch);
+  (void)co_await settled;
+}
+
+// A batch that is too large for one payload goes in parts, one after another.
+Detached run_batch(Floor& floor, PlanPointer plan, Batch batch, std::shared_ptr<std::size_t> running) {
+  const Tally alive(floor.coroutines);
+  // A poll takes only as many batches as may run, but large messages make more of them.
+  while (*running >= plan->concurrency()) {
+    auto later = floor.progress.wait();
+    co_await later;
+  }
+  ++*running;
+  const std::string& qualifier = plan->address.qualifier;
+  for (std::span<Item> rest = batch.items; !rest.empty();) {
+    const std::span<Item> part = rest.first(count_that_fit(rest));
+    rest = rest.subspan(part.size());
+    const Uuid id = Uuid::random();
+    auto invoked = floor.invoke(
+        {plan->function, plan->function->resolve(qualifier, id.low), qualifier, id.text(), event_of(part)});
+    const Completion completion = co_await invoked;
+    judge(part, completion, plan->trigger.reports_item_failures);
+    const auto is_done = [](const Item& item) { return item.fate == Item::Fate::done; };
+    if (plan->source.is_fifo() && !std::ranges::all_of(part, is_done)) break;
+  }
+  auto settled = settle_batch(floor, *plan, batch);
+  (void)co_await settled;
+  --*running;
+  floor.progress.ring();
+}
+
+class TriggerFeed {
+ public:
+  TriggerFeed(Floor& floor, queue::QueueName source, std::string uuid)
+      : floor_(floor), source_(std::move(source)), uuid_(std::move(uuid)) {}
+
+  [[nodiscard]] bool is_deleted() const { return deleted_; }
+
+  // One round. Returns the bell to wait for before the next, if any.
+  Task<Bell*> step() {
+    if (!plan_ || plan_->changes != floor_.changes) {
+      launch();
+      auto read = read_plan();
+      const aws::Result<> result = co_await read;
+      co_return result ? nullptr : &floor_.tick;
+    }
+    if (plan_->is_paused()) co_return &floor_.tick;
+    const std::size_t batches = room();
+    if (batches == 0 && open_.items.empty()) co_return &floor_.progress;
+    auto polled = poll(std::max<std::size_t>(batches, 1));
+    const aws::Result<> result = co_await polled;
+    co_return result ? nullptr : &floor_.tick;
+  }
+
+  // Closes the open batch.
+  void launch() {
+    if (!open_.items.empty()) run_batch(floor_, plan_, std::exchange(open_, {}), running_);
+    open_bytes_ = 0;
+  }
+
+ private:
+  shard::Reply<> read_plan() {
+    const std::uint64_t changes = floor_.changes;
+    std::optional<Trigger> trigger;
+    auto read = caller_.on_owner(source_, [&](queue::Catalog& catalog, queue::Turn&) {
+      if (const Trigger* found = catalog.annex<Registry>().find_trigger(uuid_)) trigger = *found;
+      return shard::Step();
+    });
+    NIXIE_CO_TRY(co_await read);
+    deleted_ = !trigger;
+    if (deleted_) co_return {};
+    const auto plan = std::make_shared<Plan>(changes, std::move(*trigger));
+    auto found = caller_.on_owner(plan->address.function, [&](queue::Catalog& catalog, queue::Turn&) {
+      plan->function = catalog.annex<Registry>().find(plan->address).value_or(nullptr);
+      return shard::Step();
+    });
+    NIXIE_CO_TRY(co_await found);
+    plan_ = plan;
+    co_return {};
+  }
+
+  [[nodiscard]] std::size_t room() const {
+    const Function& function = *plan_->function;
+    const auto admitted = static_cast<std::int64_t>(floor_.fleet.admitted(function.id));
+    const std::size_t unreserved =
+        std::max<std::int64_t>(function.reserved_concurrency.value_or(INT32_MAX) - admitted, 0);
+    return std::min(unreserved, floor_.room(*running_, plan_->concurrency()));
+  }
+
+  // What one poll found.
+  struct Catch {
+    queue::QueueId source{};
+    Timestamp time;
+    std::vector<Haul> hauls;
+  };
+
+  // On the queue's shard.
+  shard::Step look(queue::Catalog& catalog, queue::Turn& turn, std::size_t& batches, Catch& found) {
+    deleted_ = catalog.annex<Registry>().find_trigger(uuid_) == nullptr;
+    if (deleted_ || plan_->changes != floor_.changes) return {};
+    queue::Queue* source = catalog.find(source_);
+    if (source == nullptr) return aws::error(aws::Code::queue_does_not_exist, "{} is gone", source_.arn());
+    const bool gathering = !open_.items.empty();
+    if (gathering && (turn.now >= window_ends_ || source->id != open_.source)) return {};
+
+    const std::chrono::seconds timeout(plan_->function->resolve(plan_->address.qualifier)->settings.timeout_seconds);
+    const std::size_t messages = batches * plan_->trigger.batch_size - open_.items.size();
+    auto hauls = take_hauls(*source, plan_->trigger, timeout, messages, turn);
+    NIXIE_TRY(hauls);
+    found = {source->id, turn.now, std::move(*hauls)};
+    if (!found.hauls.empty()) return {};
+    batches = 1;  // the room may be gone by the time that the poll wakes
+    return shard::Next{.again_after_departures = true,
+                       .poll_for = gathering ? window_ends_ - turn.now : Floor::poll_time,
+                       .queue = source->id};
+  }
+
+  shard::Reply<> poll(std::size_t batches) {
+    Catch found;
+    auto looked = caller_.on_owner(
+        source_, [&](queue::Catalog& catalog, queue::Turn& turn) { return look(catalog, turn, batches, found); });
+    const aws::Result<> result = co_await looked;
+    if (!result || found.hauls.empty()) {
+      launch();
+    } else {
+      gather(found);
+    }
+    co_return result;
+  }
+
+  void gather(const Catch& found) {
+    const Trigger& trigger = plan_->trigger;
+    Batch unwanted{found.source};
+    for (const Haul& haul : found.hauls) {
+      for (const queue::Snapshot& snapshot : haul) {
+        Item item = plan_->recorder.item_of(snapshot, found.source);
+        if (item.fate == Item::Fate::done) {
+          unwanted.items.push_back(std::move(item));
+          continue;
+        }
+        if (open_.items.empty()) window_ends_ = found.time + std::chrono::seconds(trigger.window_seconds);
+        open_.source = found.source;
+        open_bytes_ += item.record.size();
+        open_.items.push_back(std::move(item));
+        if (std::ssize(open_.items) == trigger.batch_size) launch();
+      }
+      // Never within a haul, whose FIFO groups must stay in one batch.
+      if (trigger.window_seconds == 0 || open_bytes_ >= max_payload_bytes) launch();
+    }
+    if (!unwanted.items.empty()) discard_unwanted(floor_, plan_, std::move(unwanted));
+  }
+
+  Floor& floor_;
+  shard::Caller caller_ = floor_.caller();
+  queue::QueueName source_;
+  std::string uuid_;
+  PlanPointer plan_;
+  bool deleted_ = false;
+  std::shared_ptr<std::size_t> running_ = std::make_shared<std::size_t>(0);
+
+  Batch open_;
+  std::size_t open_bytes_ = 0;
+  Timestamp window_ends_;
+};
+
+}  // namespace
+
+Detached feed_trigger(Floor& floor, queue::QueueName source, std::string uuid) {
+  if (!floor.fed.insert(uuid).second) co_return;
+  const Tally alive(floor.coroutines);
+  TriggerFeed feed(floor, std::move(source), uuid);
+  while (!feed.is_deleted() && !*floor.stopping) {
+    auto round = feed.step();
+    Bell* bell = co_await round;
+    if (bell == nullptr || *floor.stopping) continue;
+    auto later = bell->wait();
+    co_await later;
+  }
+  feed.launch();
+  floor.fed.erase(uuid);
+}
+
+}  // namespace nixie::functions
