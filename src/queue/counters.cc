@@ -4,9 +4,10 @@ namespace nixie::queue {
 
 bool is_alarming(Measure measure) {
   using enum Measure;
-  return measure == dead_letters_arrived || measure == notifications_failed || measure == notifications_redriven ||
-         measure == notifications_failed_to_redrive || measure == function_errors || measure == async_events_dropped ||
-         measure == dead_letter_errors || measure == destination_delivery_failures;
+  return measure == dead_letters_arrived || measure == expired || measure == notifications_failed ||
+         measure == notifications_redriven || measure == notifications_failed_to_redrive ||
+         measure == function_errors || measure == async_events_dropped || measure == dead_letter_errors ||
+         measure == destination_delivery_failures;
 }
 
 void SharedCounters::note(Measure measure, double value) {

@@ -45,7 +45,7 @@ enum class Measure : std::uint8_t {
   events_filtered_out,
 };
 
-// Whether it counts dead letters or failures, of which even one should raise an alert.
+// Whether it counts dead letters, losses or failures, of which even one should raise an alert.
 [[nodiscard]] bool is_alarming(Measure measure);
 
 // The statistics of some values.

@@ -1,0 +1,12 @@
+# prometheus --config.file=examples/prometheus/prometheus.yml
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yml
+
+scrape_configs:
+  - job_name: nixie
+    static_configs:
+      - targets: ["localhost:4566"]
