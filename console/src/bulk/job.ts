@@ -7,6 +7,7 @@ import { messageOf } from "../lib/format";
 import type { Plan, Task } from "./task";
 
 const BATCHES_A_SECOND = 10;
+const BATCH_CHARACTERS = 1 << 20;
 
 interface Reply {
   Moved?: number;
@@ -31,6 +32,21 @@ export async function gather(queue: string, task: Task, signal: AbortSignal, cou
 function inQueueOrder(messages: Message[]): Message[] {
   const place = (message: Message) => BigInt(message.Attributes.SequenceNumber ?? 0);
   return [...messages].sort((a, b) => Number(place(a) - place(b)));
+}
+
+/** Short enough, even with new payloads, for the server's limit on a request. */
+function* batchesOf(messages: Message[], size: number): Generator<Message[]> {
+  let batch: Message[] = [];
+  let characters = 0;
+  for (const message of messages) {
+    if (batch.length === size || (batch.length > 0 && characters + message.Body.length > BATCH_CHARACTERS)) {
+      yield batch;
+      [batch, characters] = [[], 0];
+    }
+    batch.push(message);
+    characters += message.Body.length;
+  }
+  if (batch.length > 0) yield batch;
 }
 
 /** A line of `dlq show`. */
@@ -71,10 +87,9 @@ export class Job {
     let due = 0;
     for await (const page of this.pages()) {
       const wanted = page.filter(({ Ref }) => this.pending.has(Ref));
-      for (let start = 0; start < wanted.length; start += size) {
+      for (const batch of batchesOf(wanted, size)) {
         if (due > performance.now()) await sleep(due - performance.now(), signal);
         if (signal.aborted) return;
-        const batch = wanted.slice(start, start + size);
         if (rate > 0) due = performance.now() + (1000 * batch.length) / rate;
         await this.send(batch);
         progressed();
@@ -86,11 +101,11 @@ export class Job {
     this.pending.clear();
   }
 
-  /** Unless the task reads their content, the messages have only a Ref. */
+  /** Unless the task reads their content, the messages have a Ref and an empty body. */
   private pages(): Iterable<Message[]> | AsyncIterable<Message[]> {
     if (this.task.chosen) return [inQueueOrder(this.task.chosen)];
     if (this.plan.edit || this.task.verb === "download") return pagesOf(this.queue, this.task.filter);
-    return [[...this.pending].map((Ref) => ({ Ref }) as Message)];
+    return [[...this.pending].map((Ref) => ({ Ref, Body: "" }) as Message)];
   }
 
   private async send(batch: Message[]): Promise<void> {

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { arnBeside } from "../api/queues";
 import { sqs } from "../api/request";
 import { useAction, useLoad } from "../lib/async";
+import { span } from "../lib/format";
 import { nameIn } from "../lib/route";
 import { Field, Form, type FormValue } from "../ui/form";
 import { Outcome, Pending } from "../ui/states";
@@ -79,8 +80,8 @@ export function Settings({ queue, catalog, changed }: QueueProps) {
       </Policy>
       <Policy
         title="Timing"
-        about="How long a received message stays hidden from other consumers, and how long a message is kept. A shorter retention deletes older messages at once."
-        save={(value) => set({ VisibilityTimeout: value("visibility"), MessageRetentionPeriod: value("retention") })}
+        about={`How long a received message is hidden from other consumers, and how long a new one waits before its first delivery. This queue keeps a message for ${span(Number(Attributes.MessageRetentionPeriod) * 1000)}.`}
+        save={(value) => set({ VisibilityTimeout: value("visibility"), DelaySeconds: value("delay") })}
       >
         <Field
           label="Visibility timeout (seconds)"
@@ -89,13 +90,7 @@ export function Settings({ queue, catalog, changed }: QueueProps) {
           required
           defaultValue={Attributes.VisibilityTimeout}
         />
-        <Field
-          label="Retention (seconds)"
-          name="retention"
-          type="number"
-          required
-          defaultValue={Attributes.MessageRetentionPeriod}
-        />
+        <Field label="Delay (seconds)" name="delay" type="number" required defaultValue={Attributes.DelaySeconds} />
       </Policy>
       {TAG_POLICIES.map(({ tag, terms, ...texts }) => (
         <Policy

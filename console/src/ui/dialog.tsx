@@ -30,7 +30,7 @@ export function Dialog({ title, onClose, drawer, tools, onKeyDown, children }: P
       onKeyDown={onKeyDown}
       onMouseDown={(event) => drawer && event.target === ref.current && onClose?.()}
       // A browser closes a dialog at the second Escape, whatever the page says.
-      onClose={() => (onClose ? onClose() : ref.current?.showModal())}
+      onClose={() => ref.current && (onClose ? onClose() : ref.current.showModal())}
     >
       <div class="sheet">
         <header>
