@@ -3,11 +3,12 @@ import { cpus, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
+import { consoleCells } from "./console-cells.mjs";
 import { dlqCells } from "./dlq-cells.mjs";
 import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
 
-const cells = { ...serverCells, ...dlqCells };
+const cells = { ...serverCells, ...dlqCells, ...consoleCells };
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 
