@@ -5,10 +5,11 @@ import { parseArgs } from "node:util";
 
 import { consoleCells } from "./console-cells.mjs";
 import { dlqCells } from "./dlq-cells.mjs";
+import { functionCells } from "./function-cells.mjs";
 import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
 
-const cells = { ...serverCells, ...dlqCells, ...consoleCells };
+const cells = { ...serverCells, ...dlqCells, ...consoleCells, ...functionCells };
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 

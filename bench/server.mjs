@@ -106,8 +106,8 @@ export async function until(what, holds) {
   }
 }
 
-export function startNixie(folder) {
-  return Server.start(program("nixie"), ["--listen", "127.0.0.1:0", "--data", join(folder, "data")]);
+export function startNixie(folder, flags = []) {
+  return Server.start(program("nixie"), ["--listen", "127.0.0.1:0", "--data", join(folder, "data"), ...flags]);
 }
 
 export function startFauxqs() {

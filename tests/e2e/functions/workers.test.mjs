@@ -1,4 +1,4 @@
-/* global gate, note, require */
+/* global gate, note */
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import path from "node:path";
