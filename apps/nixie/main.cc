@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "backups.h"
 #include "base/text.h"
 #include "demo/incident.h"
 #include "node.h"
@@ -22,29 +23,33 @@ std::string dlq_command() {
   return quoted + "'";
 }
 
-Fallible<> run(const Options& options) {
-  umask(077);  // messages are private to the server's user
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+Fallible<> run_server(const Options& options) {
   // Blocked before any thread starts, so that they all inherit it and the signals wait for sigwait.
-  sigset_t stop_signals{};
-  sigaddset(&stop_signals, SIGINT);
-  sigaddset(&stop_signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  sigset_t signals{};
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  if (!options.keys.empty() || !options.tls_cert.empty()) sigaddset(&signals, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   const auto started = Node::start(options);
   NIXIE_TRY(started);
   Node& node = **started;
-  node.serve();
   fmt::print("nixie {} listening on {}\ndata: {}\n", NIXIE_VERSION, node.url(),
-             options.ephemeral ? "in memory only" : printable(node.data_folder()));
+             options.store.ephemeral ? "in memory only" : printable(node.data_folder()));
   if (options.demo) fmt::print("{}", demo::introduction(dlq_command(), node.url()));
   (void)std::fflush(stdout);
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) node.reload();
   node.drain();
   return {};
+}
+
+Fallible<> run(const Options& options) {
+  umask(077);  // messages are private to the server's user
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  if (options.command == Options::Command::backup) return run_backup(options);
+  return options.command == Options::Command::restore ? run_restore(options) : run_server(options);
 }
 
 }  // namespace

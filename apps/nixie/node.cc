@@ -1,7 +1,6 @@
 #include "node.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <future>
 
 #include <sched.h>
@@ -11,8 +10,6 @@
 #include "base/log.h"
 #include "demo/incident.h"
 #include "functions/registry.h"
-#include "store/memory_store.h"
-#include "store/rocksdb_store.h"
 #include "topic/topics.h"
 
 namespace nixie {
@@ -25,15 +22,6 @@ int loop_count() {
   return std::clamp(CPU_COUNT(&cores) / 2, 1, 8);
 }
 
-Fallible<std::string> default_data_folder() {
-  // The XDG specification has a relative path ignored.
-  if (const char* xdg = std::getenv("XDG_DATA_HOME"); xdg != nullptr && *xdg == '/')
-    return fmt::format("{}/nixie", xdg);
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0')
-    return fmt::format("{}/.local/share/nixie", home);
-  return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
-}
-
 void add_annexes(queue::Catalog& catalog, const std::string& base_url) {
   catalog.add_annex<topic::Topics>();
   catalog.annex<topic::Topics>().base_url = base_url;
@@ -43,8 +31,9 @@ void add_annexes(queue::Catalog& catalog, const std::string& base_url) {
 
 }  // namespace
 
-Node::Node() {
-  for (int i = loop_count(); i > 0; --i) loops_.push_back(std::make_unique<http::EventLoop>("nixie-loop"));
+Node::Node(const Options& options) : options_(options) {
+  for (int i = loop_count(); i > 0; --i)
+    loops_.push_back(std::make_unique<http::EventLoop>("nixie-loop", http::EventLoop::Priority::urgent));
 }
 
 Node::~Node() {
@@ -55,62 +44,93 @@ Node::~Node() {
 }
 
 Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
-  auto node = std::make_unique<Node>();
-  NIXIE_TRY(node->open_store(options));
-  auto server = http::Server::bind(options.address, *node->loops_.front());
-  NIXIE_TRY(server);
-  node->server_ = std::move(*server);
-  api::Site site = options.site;
-  site.set_own_address(node->server_->address().text());
-  NIXIE_TRY(node->load_shard(options, site.base_url({})));
+  auto node = std::make_unique<Node>(options);
+  NIXIE_TRY(node->read_secrets());
+  NIXIE_TRY(node->open_store());
+  NIXIE_TRY(node->bind());
+  NIXIE_TRY(node->load_shard());
   if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
-  NIXIE_TRY(node->start_workers(options));
-  node->front_ = std::make_unique<api::Front>(api::Front{
-      {node->shards_, node->background_, *node->postroom_, *node->functions_, node->telemetry_, options.strict},
-      std::move(site),
-      NIXIE_VERSION,
-      options.ephemeral});
+  NIXIE_TRY(node->make_front());
+  node->serve();
   return node;
 }
 
-Fallible<> Node::start_workers(const Options& options) {
-  auto postroom = delivery::Postroom::start({shards_, options.smtp_url, options.mail_from});
-  NIXIE_TRY(postroom);
-  postroom_ = std::move(*postroom);
-  auto functions = functions::Runner::start({shards_, *store_, options.functions, url(), data_folder_});
-  NIXIE_TRY(functions);
-  functions_ = std::move(*functions);
+std::string Node::url() const {
+  return (options_.tls_cert.empty() ? "http://" : "https://") + server_->address().text();
+}
+
+Fallible<> Node::read_secrets() {
+  const auto certified =
+      options_.tls_cert.empty() ? Fallible<>() : certificate_.load(options_.tls_cert, options_.tls_key);
+  if (!options_.keys.empty()) NIXIE_TRY(keys_.load(options_.keys));
+  return certified;
+}
+
+void Node::reload() {
+  const auto read = read_secrets();
+  if (read) return log_info("reloaded");
+  log_error("not reloaded, so the earlier contents stay in force: " + read.error().message);
+}
+
+Fallible<> Node::open_store() {
+  auto storage = Storage::open(options_.store);
+  NIXIE_TRY(storage);
+  storage_ = std::move(*storage);
+  NIXIE_TRY(storage_.unlock());
+  if (storage_.folder().empty()) return {};
+  // Some shared folders of virtual machines cannot hold a socket, and queues work without it.
+  auto backups = store::BackupSocket::listen(storage_.folder(), storage_.as_stored());
+  if (backups) backups_ = std::move(*backups);
+  if (!backups) log_error(backups.error().message + ". Stop the server to back it up.");
   return {};
 }
 
-Fallible<> Node::open_store(const Options& options) {
-  if (options.ephemeral) {
-    store_ = store::make_memory_store();
-    return {};
-  }
-  const auto path = options.data.empty() ? default_data_folder() : options.data;
-  NIXIE_TRY(path);
-  auto folder = store::DataFolder::open(*path);
-  NIXIE_TRY(folder);
-  data_folder_ = (*folder)->path();
-  auto store = store::open_rocksdb_store(std::move(*folder));
-  NIXIE_TRY(store);
-  store_ = std::move(*store);
+Fallible<> Node::bind() {
+  auto server = http::Server::bind(options_.address, *loops_.front());
+  NIXIE_TRY(server);
+  server_ = std::move(*server);
+  site_.set_own_url(url());
+  if (!options_.functions || (options_.address.loopback && options_.tls_cert.empty())) return {};
+  NIXIE_TRY(server = http::Server::bind({"127.0.0.1", 0, true}, *loops_.front()));
+  workers_server_ = std::move(*server);
+  return {};
+}
+
+Fallible<> Node::make_front() {
+  auto postroom = delivery::Postroom::start({shards_, options_.smtp_url, options_.mail_from});
+  NIXIE_TRY(postroom);
+  postroom_ = std::move(*postroom);
+  const std::string workers_url = "http://" + (workers_server_ ? workers_server_ : server_)->address().text();
+  auto functions =
+      functions::Runner::start({shards_, storage_.records(), options_.functions, workers_url, data_folder()});
+  NIXIE_TRY(functions);
+  functions_ = std::move(*functions);
+
+  front_ = std::make_unique<api::Front>(
+      api::Front{.backend = {shards_, background_, *postroom_, *functions_, telemetry_, options_.strict},
+                 .site = site_,
+                 .version = NIXIE_VERSION,
+                 .test_controls = options_.store.ephemeral,
+                 .keys = options_.keys.empty() ? nullptr : &keys_});
+  if (options_.audit_log.empty() && data_folder().empty()) return {};
+  auto log = api::AuditLog::open(options_.audit_log.empty() ? data_folder() + "/audit.log" : options_.audit_log);
+  NIXIE_TRY(log);
+  front_->audit_log = std::move(*log);
   return {};
 }
 
 // One shard: all would share one log and one sync, and a shard's own work is a small part of a request's.
-Fallible<> Node::load_shard(const Options& options, const std::string& base_url) {
+Fallible<> Node::load_shard() {
   http::EventLoop& home = *loops_.front();
   timer_ = home.make_timer();
   shards_.push_back(std::make_unique<shard::Shard>(
-      shard::Environment{.limits = {.strict = options.strict},
-                         .store = *store_,
+      shard::Environment{.limits = {.strict = options_.strict},
+                         .store = storage_.records(),
                          .home = home,
                          .timer = *timer_,
                          // The memory store never blocks, so it needs no thread.
-                         .writer = options.ephemeral ? home : writer_,
-                         .reader = options.ephemeral ? home : reader_,
+                         .writer = options_.store.ephemeral ? home : writer_,
+                         .reader = options_.store.ephemeral ? home : reader_,
                          .clock = wall_time,
                          .report = log_error,
                          .courier =
@@ -118,7 +138,7 @@ Fallible<> Node::load_shard(const Options& options, const std::string& base_url)
                                shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
                                target.accept(std::move(shipment), std::move(delivered));
                              },
-                         .furnish = [base_url](queue::Catalog& catalog) { add_annexes(catalog, base_url); },
+                         .furnish = [this](queue::Catalog& catalog) { add_annexes(catalog, site_.base_url({})); },
                          .time_commit = [this](auto took) { telemetry_.note_commit(took); }}));
   std::promise<Fallible<>> loaded;
   auto result = loaded.get_future();
@@ -128,10 +148,14 @@ Fallible<> Node::load_shard(const Options& options, const std::string& base_url)
 }
 
 void Node::serve() {
-  server_->serve(
-      loops_,
-      [this](const http::Request& request, http::Respond respond) { front_->handle(request, std::move(respond)); },
-      api::body_limit_of);
+  http::Service service{.handler = [this](const http::Request& request,
+                                          http::Respond respond) { front_->handle(request, std::move(respond)); },
+                        .body_limit = api::body_limit_of,
+                        .most_connections = options_.max_connections,
+                        .most_buffered_bytes = options_.max_buffered_mib << 20};
+  if (workers_server_) workers_server_->serve(loops_, service);
+  if (!options_.tls_cert.empty()) service.certificate = &certificate_;
+  server_->serve(loops_, service);
 }
 
 void Node::drain() {

@@ -12,46 +12,57 @@
 #include "http/server.h"
 #include "options.h"
 #include "shard/shard.h"
-#include "store/store.h"
+#include "storage.h"
+#include "store/backup_socket.h"
 
 namespace nixie {
 
 // A running server: its threads, store, shard and listener.
 class Node {
  public:
-  // Returns once the data is loaded. Clients are not answered before `serve`.
+  // Returns once requests are served. The options must outlive the node.
   [[nodiscard]] static Fallible<std::unique_ptr<Node>> start(const Options& options);
 
-  Node();
+  explicit Node(const Options& options);
   ~Node();
 
-  void serve();
+  // Reads the key file and the certificate again, and logs what came of it.
+  void reload();
 
   // Answers the requests in hand, long polls included.
   void drain();
 
-  [[nodiscard]] std::string url() const { return "http://" + server_->address().text(); }
-  [[nodiscard]] const std::string& data_folder() const { return data_folder_; }  // empty if there is none
+  [[nodiscard]] std::string url() const;
+  [[nodiscard]] const std::string& data_folder() const { return storage_.folder(); }  // empty if there is none
 
  private:
-  [[nodiscard]] Fallible<> open_store(const Options& options);
-  [[nodiscard]] Fallible<> load_shard(const Options& options, const std::string& base_url);
-  [[nodiscard]] Fallible<> start_workers(const Options& options);
+  [[nodiscard]] Fallible<> read_secrets();
+  [[nodiscard]] Fallible<> open_store();
+  [[nodiscard]] Fallible<> bind();
+  [[nodiscard]] Fallible<> load_shard();
+  [[nodiscard]] Fallible<> make_front();
+  void serve();
+
+  const Options& options_;
+  api::Site site_ = options_.site;
+  access::Keyring keys_{api::account_id};
+  http::Certificate certificate_;
 
   std::vector<std::unique_ptr<http::EventLoop>> loops_;  // the first is also the shard's
-  http::EventLoop writer_{"nixie-writer"};
+  http::EventLoop writer_{"nixie-writer", http::EventLoop::Priority::urgent};
   http::EventLoop reader_{"nixie-reader"};
   http::EventLoop background_{"nixie-scans", http::EventLoop::Priority::background};
 
   api::Telemetry telemetry_;
-  std::string data_folder_;
-  std::unique_ptr<store::Store> store_;
+  Storage storage_;
+  std::unique_ptr<store::BackupSocket> backups_;
   std::unique_ptr<Timer> timer_;
   std::vector<std::unique_ptr<shard::Shard>> shards_;
   std::unique_ptr<delivery::Postroom> postroom_;
   std::unique_ptr<functions::Runner> functions_;
   std::unique_ptr<api::Front> front_;
   std::unique_ptr<http::Server> server_;
+  std::unique_ptr<http::Server> workers_server_;  // in plain HTTP on loopback, where `server_` is not
 };
 
 }  // namespace nixie

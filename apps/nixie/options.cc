@@ -9,72 +9,125 @@
 namespace nixie {
 namespace {
 
-http::Address loopback_address(const std::string& text) {
-  const auto address = http::Address::parse(text);
-  if (!address) throw CLI::ValidationError("--listen", printable(address.error().message));
-  if (!address->loopback) {
-    throw CLI::ValidationError(
-        "--listen",
-        address->text() + " is not a loopback address. nixie checks no access keys, so it serves this machine only.");
+// Flags that become something else before they are options.
+struct Typed {
+  std::string listen = "127.0.0.1:4566";
+  std::string public_url;
+  std::vector<std::string> allowed_hosts;
+  bool no_auth = false;
+};
+
+std::string variable_of(std::string_view flag) {
+  std::string name = "NIXIE";
+  for (const char c : flag.substr(1)) name += c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return name;
+}
+
+// An empty value is refused: `--keys "$UNSET"` must not mean no keys.
+CLI::Option* add_value(CLI::App& app, const std::string& flag, const char* form, auto& value, const char* help) {
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
+  return app.add_option(flag, value, help)->option_text(form)->envname(variable_of(flag))->check(not_empty);
+}
+
+void add_switch(CLI::App& app, const std::string& flag, bool& value, const char* help) {
+  app.add_flag(flag, value, help)->envname(variable_of(flag));
+}
+
+void add_together(CLI::Option* one, CLI::Option* other) {
+  one->needs(other);
+  other->needs(one);
+}
+
+void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
+  add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
+  if (with_key) {
+    add_value(app, "--encryption-key-file", "FILE", store.encryption_key_file,
+              "Encrypt what is stored, with the 64 hex digits in this file");
   }
-  return *address;
+}
+
+void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
+  add_value(app, "--listen", "HOST:PORT", typed.listen, "Default 127.0.0.1:4566; port 0 takes any free one");
+  add_store_flags(app, options.store, true);
+  add_switch(app, "--ephemeral", options.store.ephemeral,
+             "Keep everything in memory, and serve /_nixie/reset and /_nixie/clock");
+  add_switch(app, "--demo", options.demo, "Start in memory, holding an incident to try dlq on");
+  add_switch(app, "--strict", options.strict,
+             "Refuse what AWS refuses: dots in names, a second purge or a reused name within 60 s");
+  add_value(app, "--resources", "FILE", options.resources, "Declare queues, topics, alarms and functions from YAML");
+  add_switch(app, "--functions", options.functions, "Run uploaded Lambda code, as this user and with no sandbox");
+  auto* smtp = add_value(app, "--smtp-url", "URL", options.smtp_url,
+                         "The mail server for e-mail subscriptions: smtp:// or smtps://");
+  add_together(smtp, add_value(app, "--mail-from", "ADDRESS", options.mail_from, "The sender of that e-mail"));
+
+  add_value(app, "--keys", "FILE", options.keys, "Serve only requests signed with a key of this YAML file");
+  add_switch(app, "--no-auth", typed.no_auth, "Let anybody who can reach the address do anything");
+  auto* cert = add_value(app, "--tls-cert", "FILE", options.tls_cert, "Serve HTTPS, with this PEM certificate chain");
+  add_together(cert, add_value(app, "--tls-key", "FILE", options.tls_key, "Its private key"));
+  add_value(app, "--audit-log", "FILE", options.audit_log, "Default: audit.log in the data folder");
+  add_value(app, "--public-url", "URL", typed.public_url, "The start of the queue URLs that the server hands out");
+  add_value(app, "--allow-host", "NAME", typed.allowed_hosts,
+            "Another Host name to answer to; repeat it, or use commas")
+      ->delimiter(',');
+  add_value(app, "--max-connections", "N", options.max_connections, "Default 50000")->check(CLI::Range(1, 1'000'000));
+  add_value(app, "--max-buffered-mib", "N", options.max_buffered_mib, "Of large requests and replies; default 1024")
+      ->check(CLI::Range(16, 1 << 20));
+}
+
+void finish_server_options(Options& options, const Typed& typed) {
+  const auto address = http::Address::parse(typed.listen);
+  if (!address) throw CLI::ValidationError("--listen", printable(address.error().message));
+  options.address = *address;
+  auto site = api::Site::make(typed.public_url, typed.allowed_hosts);
+  if (!site) throw CLI::ValidationError(site.error().message);
+  options.site = std::move(*site);
+
+  if (typed.no_auth && !options.keys.empty()) throw CLI::ValidationError("--no-auth", "cannot be used with --keys");
+  if (typed.no_auth || !options.keys.empty()) {
+    options.site.answer_to_any_host();
+  } else if (!address->loopback) {
+    throw CLI::ValidationError("--listen", address->text() +
+                                               " is not a loopback address. Give --keys FILE, or --no-auth to let "
+                                               "anybody who can reach it do anything.");
+  }
+  StoreOptions& store = options.store;
+  store.ephemeral |= options.demo;
+  if (store.ephemeral && !(store.data + store.encryption_key_file).empty()) {
+    throw CLI::ValidationError(store.data.empty() ? "--encryption-key-file" : "--data (NIXIE_DATA)",
+                               "cannot be used with --ephemeral or --demo, which store nothing");
+  }
 }
 
 }  // namespace
 
 std::expected<Options, int> parse_options(int argc, char** argv) {
   Options options;
-  std::string listen = "127.0.0.1:4566";
-  std::string public_url;
-  std::vector<std::string> allowed_hosts;
+  Typed typed;
   CLI::App app("A durable server that AWS clients use as SQS, built around dead-letter queues.", "nixie");
   app.get_formatter()->column_width(36);
-  app.set_version_flag("--version", "nixie " NIXIE_VERSION);
-  app.add_option("--listen", listen, "A loopback address; port 0 takes any free one")
-      ->option_text("HOST:PORT")
-      ->envname("NIXIE_LISTEN");
-  auto* data = app.add_option("--data", options.data, "The data folder (default: $XDG_DATA_HOME/nixie)")
-                   ->option_text("DIR")
-                   ->envname("NIXIE_DATA");
-  app.add_flag("--ephemeral", options.ephemeral, "Keep everything in memory, and serve /_nixie/reset and /_nixie/clock")
-      ->envname("NIXIE_EPHEMERAL");
-  app.add_flag("--strict", options.strict,
-               "Refuse what AWS refuses: dots in names, a second purge or a reused name within 60 s")
-      ->envname("NIXIE_STRICT");
-  app.add_option("--public-url", public_url, "The start of the queue URLs that the server hands out")
-      ->option_text("URL")
-      ->envname("NIXIE_PUBLIC_URL");
-  app.add_option("--allow-host", allowed_hosts, "Another Host name to answer to; repeat it, or use commas")
-      ->option_text("NAME")
-      ->delimiter(',')
-      ->envname("NIXIE_ALLOW_HOST");
-  auto* smtp =
-      app.add_option("--smtp-url", options.smtp_url, "The mail server for e-mail subscriptions: smtp:// or smtps://")
-          ->option_text("URL")
-          ->envname("NIXIE_SMTP_URL");
-  auto* sender = app.add_option("--mail-from", options.mail_from, "The sender of that e-mail")
-                     ->option_text("ADDRESS")
-                     ->envname("NIXIE_MAIL_FROM");
-  smtp->needs(sender);
-  sender->needs(smtp);
-  app.add_flag("--functions", options.functions, "Run uploaded Lambda code, as this user and with no sandbox")
-      ->envname("NIXIE_FUNCTIONS");
-  app.add_flag("--demo", options.demo, "Start in memory, holding an incident to try dlq on")->envname("NIXIE_DEMO");
-  app.footer(
-      "The default address is 127.0.0.1:4566. Each option is also a variable: NIXIE_LISTEN, NIXIE_PUBLIC_URL,\n"
-      "NIXIE_EPHEMERAL=true and so on.");
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "backup") {
+    options.command = Options::Command::backup;
+    app.name("nixie backup")
+        ->description("Writes all data to a new file, as it is at one moment. The server may be running.");
+    add_store_flags(app, options.store, false);
+  } else if (first == "restore") {
+    options.command = Options::Command::restore;
+    app.name("nixie restore")->description("Fills a new store from a backup.");
+    add_store_flags(app, options.store, true);
+    add_value(app, "--backup-key-file", "FILE", options.backup_key_file, "The backup's key, if it is to change");
+  } else {
+    app.set_version_flag("--version", "nixie " NIXIE_VERSION);
+    add_server_flags(app, options, typed);
+    app.footer(
+        "Each option is also a variable: NIXIE_LISTEN, NIXIE_PUBLIC_URL, NIXIE_EPHEMERAL=true and so on.\n"
+        "See also: nixie backup --help, nixie restore --help.");
+  }
+  const bool serves = options.command == Options::Command::serve;
+  if (!serves) app.add_option("FILE", options.backup_file, "The backup")->required();
   try {
-    app.parse(argc, argv);
-    options.address = loopback_address(listen);
-    auto site = api::Site::make(public_url, allowed_hosts);
-    if (!site) throw CLI::ValidationError(site.error().message);
-    options.site = std::move(*site);
-    options.ephemeral |= options.demo;
-    if (data->count() > 0 && options.data.empty()) throw CLI::ValidationError("--data", "the folder's name is empty");
-    if (options.ephemeral && !options.data.empty()) {
-      throw CLI::ValidationError("--data (NIXIE_DATA)",
-                                 "cannot be used with --ephemeral or --demo, which store nothing");
-    }
+    app.parse(serves ? argc : argc - 1, serves ? argv : argv + 1);
+    if (serves) finish_server_options(options, typed);
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : 2);
   }

@@ -8,14 +8,34 @@
 
 namespace nixie {
 
+// A path is empty where none was given.
+struct StoreOptions {
+  std::string data;
+  std::string encryption_key_file;
+  bool ephemeral = false;
+};
+
 struct Options {
+  enum class Command { serve, backup, restore };
+
+  Command command = Command::serve;
+  StoreOptions store;
+  std::string backup_file;
+  std::string backup_key_file;
+
   http::Address address;
   api::Site site;
-  std::string data;  // empty for the default
+  std::string keys;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string audit_log;
+  std::size_t max_connections = 50'000;
+  std::size_t max_buffered_mib = 1024;
+
+  std::string resources;
   std::string smtp_url;
   std::string mail_from;
   bool functions = false;
-  bool ephemeral = false;
   bool strict = false;
   bool demo = false;
 };

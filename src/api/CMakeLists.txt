@@ -1,3 +1,5 @@
+find_package(spdlog REQUIRED)
+
 nixie_library(api
   SOURCES
     call.cc front.cc protocols.cc services.cc site.cc test_controls.cc
@@ -5,6 +7,6 @@ nixie_library(api
   PUBLIC nixie_http_server nixie_shard
   PRIVATE Boost::url)
 
-foreach(folder sqs own sns cloudwatch lambda metrics console)
+foreach(folder access sqs own sns cloudwatch lambda metrics console)
   add_subdirectory(${folder})
 endforeach()

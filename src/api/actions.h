@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "api/access/rights.h"
 #include "api/call.h"
 #include "aws/decode.h"
 #include "aws/encode.h"
@@ -19,15 +20,17 @@ struct Nothing {
 class Actions {
  public:
   struct Entry {
-    // Reads `request` before it first suspends, and on success writes the reply as `result`.
+    // Reads `request` before it first suspends, checks the call's declared rights, and on success writes the reply as
+    // `result`.
     Reply<> (*perform)(Call& call, const aws::Node& request, aws::UnknownMembers unknown, aws::Writer& writer,
                        aws::Name result);
     bool returns_nothing;
+    std::string_view name;
   };
 
   template <auto Action>
   void add(std::string_view name) {
-    entries_.emplace(name, entry_for<Action>(Action));
+    entries_.emplace(name, entry_for<Action>(Action)).first->second.name = name;
   }
 
   [[nodiscard]] const Entry* find(std::string_view name) const {
@@ -43,6 +46,10 @@ class Actions {
                          aws::Name result) {
     auto request = aws::Decoder(unknown).decode<Request>(node);
     NIXIE_CO_TRY(request);
+    if (call.intent.key) {
+      auto allowed = require_declared(call);
+      NIXIE_CO_TRY(co_await allowed);
+    }
     auto action = Action(call, *request);
     auto reply = co_await action;
     NIXIE_CO_TRY(reply);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "api/access/intent.h"
 #include "http/exchange.h"
 #include "shard/caller.h"
 
@@ -40,6 +41,7 @@ struct Call : shard::Caller {
 
   const Backend& backend;
   const http::Request& request;
+  Intent intent;
   std::string region;
   std::string base_url;  // at which this caller reaches the server
   bool json = false;     // or else the Query protocol

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "api/access/authenticate.h"
+#include "api/access/rights.h"
+#include "api/access/rules.h"
 #include "api/endpoints.h"
 #include "api/metrics/telemetry.h"
 #include "api/protocols.h"
@@ -50,12 +53,28 @@ Task<http::Response> dispatch(const Front& front, Call& call, const Endpoint* en
                                                      : perform_action(call, action);
 }
 
+// The console's files hold no data, and SNS's links carry their own proof.
+Reply<> identify(const Front& front, Call& call, const Endpoint* endpoint) {
+  if (endpoint == &console_endpoint || endpoint == &sns_links_endpoint) co_return {};
+  auto key = authenticate(call.request, *front.keys, endpoint == &metrics_endpoint);
+  NIXIE_CO_TRY(key);
+  call.intent.key = std::move(*key);
+  if (endpoint != &metrics_endpoint) co_return {};
+  auto allowed = require(call, {"nixie:GetMetrics", "*"});
+  co_return co_await allowed;
+}
+
 Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action) {
   const http::Request& request = call.request;
   const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
   if (!admitted) co_return error_response(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
+  if (front.keys != nullptr) {
+    auto identified = identify(front, call, endpoint);
+    const aws::Result<> known = co_await identified;
+    if (!known) co_return error_response(request, known.error());
+  }
   const std::string_view encoding = request.header("content-encoding").value_or("identity");
   if (encoding == "identity") {
     auto answer = dispatch(front, call, endpoint, action);
@@ -66,8 +85,11 @@ Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpo
   Call plain_call(front.backend, *plain);
   // Should the inner call end off the loop, or throw there, the way back is taken.
   call.off_loop = true;
+  plain_call.intent = call.intent;
   auto answer = dispatch(front, plain_call, endpoint, action);
-  co_return co_await answer;
+  http::Response response = co_await answer;
+  call.intent = std::move(plain_call.intent);
+  co_return response;
 }
 
 // Owned by the request's connection, which lasts until it has responded.
@@ -90,6 +112,7 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
   }
   if (action != nullptr || endpoint == &lambda_endpoint)
     front.backend.telemetry.note_request(action, response.status, std::chrono::steady_clock::now() - started);
+  if (front.audit_log && !call.intent.action.empty()) front.audit_log->record(request, call.intent, response.status);
   response.add_header("x-nixie-version", front.version);
   response.add_header("X-Content-Type-Options", "nosniff");
   respond(std::move(response));

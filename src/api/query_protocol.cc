@@ -1,4 +1,5 @@
 // The Query protocol: parameters in a URL or a form, and a reply in XML.
+#include "api/access/rules.h"
 #include "api/draft.h"
 #include "api/protocols.h"
 
@@ -56,6 +57,8 @@ Task<http::Response> perform_query(Call& call, const Actions::Entry*& found) {
   if (name.empty()) co_return unknown_operation();
   found = is_served_here(call.request, name) ? service.actions.find(name) : nullptr;
   if (found == nullptr) co_return write_error(call.request, service, invalid_action(name));
+  if (const auto declared = declare(call, service.name, name, document.root()); !declared)
+    co_return write_error(call.request, service, declared.error());
 
   const std::string envelope = fmt::format("{}Response", name);
   const std::string result_name = fmt::format("{}Result", name);

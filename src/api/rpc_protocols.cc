@@ -1,6 +1,7 @@
 // JSON 1.0 and CBOR, in which the head of a request names its action and the body is one document.
 #include <algorithm>
 
+#include "api/access/rules.h"
 #include "api/draft.h"
 #include "api/protocols.h"
 
@@ -26,6 +27,8 @@ const Service* service_with_target(std::string_view target) {
 
 Task<http::Response> answer_rpc(Call& call, Format format, const Service& service, const Actions::Entry& entry,
                                 const aws::Node& document) {
+  if (const auto declared = declare(call, service.name, entry.name, document); !declared)
+    co_return write_error(call.request, service, declared.error());
   Draft draft(format, service);
   auto action = entry.perform(call, document, service.unknown_members, *draft.writer, "");
   const aws::Result<> result = co_await action;

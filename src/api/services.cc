@@ -2,23 +2,27 @@
 
 #include <array>
 
+#include "access/keyring.h"
 #include "aws/arn.h"
 
 namespace nixie::api {
 namespace {
 
 struct Identity {
+  std::string user;
   std::string arn;
 
   void describe(auto& field) {
-    field("UserId", account_id);
+    field("UserId", user);
     field("Account", account_id);
     field("Arn", arn);
   }
 };
 
 Reply<Identity> get_caller_identity(Call& call, Nothing& /*request*/) {
-  co_return Identity{fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id)};
+  if (call.intent.key) co_return Identity{call.intent.key->id, call.intent.key->principal};
+  co_return Identity{std::string(account_id),
+                     fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id)};
 }
 
 Service with_actions(Service service, std::initializer_list<void (*)(Actions&)> files) {

@@ -44,11 +44,17 @@ Fallible<Site> Site::make(std::string_view public_url, const std::vector<std::st
   return site;
 }
 
+void Site::set_own_url(std::string url) {
+  own_address_ = url.substr(url.rfind('/') + 1);
+  own_url_ = std::move(url);
+}
+
 bool Site::is_own(std::string_view authority) const {
   if (authority == own_address_) return true;
   const auto parsed = urls::parse_authority(authority);
   if (!parsed || parsed->has_userinfo()) return false;
-  if (parsed->host_type() == urls::host_type::ipv4 || parsed->host_type() == urls::host_type::ipv6) return true;
+  if (any_host_ || parsed->host_type() == urls::host_type::ipv4 || parsed->host_type() == urls::host_type::ipv6)
+    return true;
   const std::string host = canonical_host(parsed->encoded_host());
   return is_within(host, "localhost") || is_within(host, "localhost.localstack.cloud") ||
          std::ranges::count(hosts_, host) > 0;
@@ -81,10 +87,12 @@ aws::Result<> Site::admit(const http::Request& request, bool open_to_other_sites
 
 std::string Site::base_url(const http::Request& request) const {
   if (!public_url_.empty()) return public_url_;
+  if (request.method.empty()) return own_url_;
   const std::string_view host = request.header("host").value_or(own_address_);
   // Some SDKs send to the host in a queue's URL, which for such a name would be AWS itself.
-  if (host != own_address_ && to_lower(host).contains(".amazonaws.com")) return "http://" + own_address_;
-  return std::string(request.header("x-forwarded-proto") == "https" ? "https://" : "http://").append(host);
+  if (host != own_address_ && to_lower(host).contains(".amazonaws.com")) return own_url_;
+  const bool https = request.header("x-forwarded-proto") == "https" || request.tls;
+  return std::string(https ? "https://" : "http://").append(host);
 }
 
 }  // namespace nixie::api

@@ -17,7 +17,11 @@ class Site {
   // `public_url` may be empty.
   [[nodiscard]] static Fallible<Site> make(std::string_view public_url, const std::vector<std::string>& allowed_hosts);
 
-  void set_own_address(std::string address) { own_address_ = std::move(address); }
+  // `url` is the scheme and the address that the server listens on.
+  void set_own_url(std::string url);
+
+  // For a server that has keys, or that was told to trust its network.
+  void answer_to_any_host() { any_host_ = true; }
 
   // Refuses a Host that is not the server's, and a request that a page of another origin caused.
   [[nodiscard]] aws::Result<> admit(const http::Request& request, bool open_to_other_sites) const;
@@ -31,7 +35,9 @@ class Site {
 
   std::string public_url_;
   std::string public_origin_;
+  std::string own_url_;
   std::string own_address_;
+  bool any_host_ = false;
   std::vector<std::string> hosts_;  // in lower case
 };
 

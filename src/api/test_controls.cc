@@ -1,5 +1,7 @@
 #include "api/test_controls.h"
 
+#include "api/access/rights.h"
+#include "api/access/rules.h"
 #include "aws/decode.h"
 #include "aws/encode.h"
 #include "queue/catalog.h"
@@ -68,8 +70,13 @@ Task<http::Response> perform_test_control(Call& call, bool enabled) {
     co_return answer(404, "message", "There is no such endpoint.");
   if (!enabled) co_return answer(404, "message", "This endpoint is served only with --ephemeral.");
   if (call.request.method != "POST") co_return answer(405, "message", "This endpoint takes POST.");
-  auto control = path == "/_nixie/reset" ? reset(call) : advance_clock(call);
-  const aws::Result<> result = co_await control;
+  declare(call, path == "/_nixie/reset" ? "nixie:Reset" : "nixie:AdvanceClock", "*");
+  auto allowed = require_declared(call);
+  aws::Result<> result = co_await allowed;
+  if (result) {
+    auto control = path == "/_nixie/reset" ? reset(call) : advance_clock(call);
+    result = co_await control;
+  }
   co_return result ? answer(200, "status", "ok")
                    : answer(aws::shape_of(result.error().code).status, "message", result.error().message);
 }

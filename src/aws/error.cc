@@ -13,16 +13,20 @@ ErrorShape shape_of(Code code) {
     case Code::could_not_determine_message_source: return {"CouldNotDetermineMessageSource", "CouldNotDetermineMessageSource", 400};
     case Code::empty_batch_request: return {"EmptyBatchRequest", "AWS.SimpleQueueService.EmptyBatchRequest", 400};
     case Code::group_blocked: return {"GroupBlocked", "GroupBlocked", 400};
+    case Code::incomplete_signature: return {"IncompleteSignatureException", "IncompleteSignature", 403};
     case Code::internal_failure: return {"InternalFailure", "InternalFailure", 500};
     case Code::invalid_action: return {"InvalidAction", "InvalidAction", 400};
     case Code::invalid_attribute_name: return {"InvalidAttributeName", "InvalidAttributeName", 400};
     case Code::invalid_attribute_value: return {"InvalidAttributeValue", "InvalidAttributeValue", 400};
     case Code::invalid_batch_entry_id: return {"InvalidBatchEntryId", "AWS.SimpleQueueService.InvalidBatchEntryId", 400};
+    case Code::invalid_client_token_id: return {"UnrecognizedClientException", "InvalidClientTokenId", 403};
     case Code::invalid_message_contents: return {"InvalidMessageContents", "InvalidMessageContents", 400};
     case Code::invalid_parameter_value: return {"InvalidParameterValueException", "InvalidParameterValue", 400};
     case Code::malformed_query_string: return {"MalformedQueryString", "MalformedQueryString", 400};
     case Code::message_in_flight: return {"MessageInFlight", "MessageInFlight", 400};
+    case Code::missing_authentication_token: return {"MissingAuthenticationTokenException", "MissingAuthenticationToken", 403};
     case Code::missing_parameter: return {"MissingRequiredParameterException", "MissingParameter", 400};
+    case Code::not_owner: return {"NotOwner", "NotOwner", 421};
     case Code::over_limit: return {"OverLimit", "OverLimit", 403};
     case Code::purge_queue_in_progress: return {"PurgeQueueInProgress", "AWS.SimpleQueueService.PurgeQueueInProgress", 403};
     case Code::queue_deleted_recently: return {"QueueDeletedRecently", "AWS.SimpleQueueService.QueueDeletedRecently", 400};
@@ -33,6 +37,7 @@ ErrorShape shape_of(Code code) {
     case Code::resource_not_found: return {"ResourceNotFoundException", "ResourceNotFoundException", 404};
     case Code::serialization: return {"SerializationException", "SerializationException", 400};
     case Code::service_unavailable: return {"ServiceUnavailable", "ServiceUnavailable", 503};
+    case Code::signature_does_not_match: return {"InvalidSignatureException", "SignatureDoesNotMatch", 403};
     case Code::stale_selection: return {"StaleSelection", "StaleSelection", 400};
     case Code::too_many_entries_in_batch_request: return {"TooManyEntriesInBatchRequest", "AWS.SimpleQueueService.TooManyEntriesInBatchRequest", 400};
     case Code::unsupported_operation: return {"UnsupportedOperation", "AWS.SimpleQueueService.UnsupportedOperation", 400};

@@ -94,4 +94,12 @@ std::string amz_date(Timestamp time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &fields))};
 }
 
+std::optional<Timestamp> parse_amz_date(std::string_view text) {
+  std::tm fields{};
+  const std::string terminated(text);
+  if (text.size() != 16 || strptime(terminated.c_str(), "%4Y%2m%2dT%2H%2M%2SZ", &fields) != terminated.c_str() + 16)
+    return std::nullopt;
+  return from_epoch_millis(timegm(&fields) * 1000);
+}
+
 }  // namespace nixie::aws

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -43,5 +44,6 @@ class SigningKey {
 
 // Like "20150830T123600Z".
 [[nodiscard]] std::string amz_date(Timestamp time);
+[[nodiscard]] std::optional<Timestamp> parse_amz_date(std::string_view text);
 
 }  // namespace nixie::aws

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include <boost/endian/conversion.hpp>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <xxhash.h>
 
@@ -45,12 +45,28 @@ Digest<32> sha256(std::string_view data) {
 }
 
 Digest<32> hmac_sha256(std::string_view key, std::string_view data) {
-  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  thread_local const auto context = [] {
+    static EVP_MAC* const algorithm = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+    std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> made(EVP_MAC_CTX_new(algorithm), EVP_MAC_CTX_free);
+    std::string name = "SHA256";
+    const std::array parameters{OSSL_PARAM_construct_utf8_string("digest", name.data(), 0), OSSL_PARAM_construct_end()};
+    invariant(EVP_MAC_CTX_set_params(made.get(), parameters.data()) == 1);
+    return made;
+  }();
+  // A null key would mean the previous one.
+  const auto bytes = [](std::string_view text) {
+    return reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data());
+  };
   Digest<32> digest;
-  invariant(HMAC(algorithm, key.data(), static_cast<int>(key.size()),
-                 reinterpret_cast<const unsigned char*>(data.data()), data.size(),
-                 reinterpret_cast<unsigned char*>(digest.bytes.data()), nullptr) != nullptr);
+  std::size_t size = 0;
+  invariant(EVP_MAC_init(context.get(), bytes(key), key.size(), nullptr) == 1 &&
+            EVP_MAC_update(context.get(), bytes(data), data.size()) == 1 &&
+            EVP_MAC_final(context.get(), reinterpret_cast<unsigned char*>(digest.bytes.data()), &size, 32) == 1);
   return digest;
+}
+
+bool equal_in_constant_time(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 std::uint64_t hash64(std::string_view data, std::uint64_t seed) {

@@ -19,6 +19,9 @@ struct Digest {
 [[nodiscard]] Digest<32> sha256(std::string_view data);
 [[nodiscard]] Digest<32> hmac_sha256(std::string_view key, std::string_view data);
 
+// Its time depends only on the lengths.
+[[nodiscard]] bool equal_in_constant_time(std::string_view a, std::string_view b);
+
 // XXH3: fast, the same on every machine and in every release, and not for secrets.
 [[nodiscard]] std::uint64_t hash64(std::string_view data, std::uint64_t seed = 0);
 [[nodiscard]] std::uint64_t hash64(std::uint64_t value, std::uint64_t seed);

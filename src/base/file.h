@@ -21,6 +21,8 @@ class File {
   [[nodiscard]] static File standard_input();
   [[nodiscard]] static File standard_output();
 
+  // Takes the descriptor over.
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
@@ -40,8 +42,6 @@ class File {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
-
   [[nodiscard]] Fallible<> check(bool succeeded, std::string_view verb) const;
 
   int descriptor_;

@@ -15,12 +15,15 @@ using boost::system::error_code;
 
 constexpr std::size_t first_buffer_bytes = 4 << 10;
 constexpr std::size_t most_buffer_bytes = 2 * max_head_bytes;
-constexpr std::size_t most_body_bytes_in_all = std::size_t{1} << 30;
 
 constexpr std::uint64_t silence_seconds = 10;
 constexpr std::uint64_t transfer_seconds = 120;  // for a whole request to arrive, or a whole response to leave
 constexpr std::uint64_t idle_seconds = 600;
 constexpr std::uint64_t linger_seconds = 2;
+
+Response too_busy() {
+  return refusal(503, "The server is holding too many large requests and replies. Try again.");
+}
 
 }  // namespace
 
@@ -34,8 +37,17 @@ void Connection::start() {
   error_code ignored;
   (void)socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   (void)socket_.non_blocking(true, ignored);
-  enter(Stage::reading);
-  read();
+  request_.peer = socket_.remote_endpoint(ignored).address().to_string();
+  request_.tls = group_.service.certificate != nullptr;
+  enter(request_.tls ? Stage::greeting : Stage::reading);
+  if (!request_.tls) return read();
+  certificate_ = group_.service.certificate->context();
+  tls_ = std::make_unique<asio::ssl::stream<Socket&>>(socket_, *certificate_);
+  tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+    if (error || self->stage_ == Stage::closed) return self->close();
+    self->enter(Stage::reading);
+    self->read();
+  });
 }
 
 void Connection::enter(Stage stage) {
@@ -58,9 +70,11 @@ void Connection::read() {
   end_ = unparsed;
   if (end_ == capacity_) return;
   read_pending_ = true;
-  socket_.async_read_some(
-      asio::buffer(buffer_.get() + end_, capacity_ - end_),
-      [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
+  with_stream([&](auto& stream) {
+    stream.async_read_some(
+        asio::buffer(buffer_.get() + end_, capacity_ - end_),
+        [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
+  });
 }
 
 void Connection::on_read(error_code error, std::size_t size) {
@@ -80,28 +94,31 @@ void Connection::parse() {
   auto used = parser_.feed({buffer_.get() + begin_, end_ - begin_});
   if (!used) return refuse(std::move(used.error()));
   begin_ += *used;
-  count_body_bytes();
-  if (counted_bytes_ > 0 && group_.load.body_bytes > most_body_bytes_in_all) {
-    return refuse(refusal(503, "The server is holding too many large requests. Try again."));
-  }
+  if (!count_body_bytes()) return refuse(too_busy());
   if (parser_.is_done()) {
     enter(Stage::handling);
-    return group_.handler(request_, [self = shared_from_this()](Response response) {
+    return group_.service.handler(request_, [self = shared_from_this()](Response response) {
       self->write(std::move(response), self->parser_.keep_alive() && !self->group_.draining);
     });
   }
   if (*abandoned_) return close();
   if (parser_.has_head() && !std::exchange(continued_, true) &&
       equal_ignoring_case(request_.header("expect").value_or(""), "100-continue")) {
-    error_code ignored;
-    socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
+    error_code error;
+    with_stream([&](auto& stream) {
+      asio::write(stream, asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), error);
+    });
+    if (error) close();
   }
 }
 
-// Small bodies are bounded by the number of connections, and are never refused on account of others' large ones.
-void Connection::count_body_bytes() {
-  const std::size_t bytes = request_.body.size() > most_buffer_bytes ? request_.body.size() : 0;
+// False if this connection holds a large body that there is no room for. Small bodies are bounded by the number of
+// connections, and are never refused on account of others' large ones.
+bool Connection::count_body_bytes() {
+  const std::size_t held = stage_ == Stage::writing ? response_.body.size() : request_.body.size();
+  const std::size_t bytes = held > most_buffer_bytes ? held : 0;
   if (bytes != counted_bytes_) group_.load.body_bytes += bytes - std::exchange(counted_bytes_, bytes);
+  return bytes == 0 || group_.load.body_bytes <= group_.service.most_buffered_bytes;
 }
 
 void Connection::refuse(Response response) {
@@ -111,6 +128,8 @@ void Connection::refuse(Response response) {
 void Connection::write(Response response, bool keep_alive) {
   enter(Stage::writing);
   response_ = std::move(response);
+  std::string().swap(request_.body);
+  if (!count_body_bytes()) return write(too_busy(), false);
   head_.assign("HTTP/1.1 ")
       .append(std::to_string(response_.status))
       .append(" ")
@@ -122,10 +141,14 @@ void Connection::write(Response response, bool keep_alive) {
   head_.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
   head_.append(response_.headers).append("\r\n");
   if (bodiless || request_.method == "HEAD") response_.body.clear();
-  asio::async_write(
-      socket_, std::array{asio::buffer(head_), asio::buffer(response_.body)},
-      [](error_code error, std::size_t) { return error ? 0 : max_body_bytes; },
-      [self = shared_from_this(), keep_alive](error_code error, std::size_t) { self->on_written(error, keep_alive); });
+  with_stream([&](auto& stream) {
+    asio::async_write(
+        stream, std::array{asio::buffer(head_), asio::buffer(response_.body)},
+        [](error_code error, std::size_t) { return error ? 0 : max_body_bytes; },
+        [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
+          self->on_written(error, keep_alive);
+        });
+  });
 }
 
 void Connection::on_written(error_code error, bool keep_alive) {
@@ -133,7 +156,7 @@ void Connection::on_written(error_code error, bool keep_alive) {
   std::string().swap(response_.body);
   parser_.start_next();
   continued_ = false;
-  count_body_bytes();
+  (void)count_body_bytes();
   if (error || group_.draining || (!keep_alive && *abandoned_)) return close();
   if (keep_alive) {
     enter(Stage::reading);
@@ -155,7 +178,8 @@ void Connection::check_time() {
     }
   } else if (stage_ == Stage::reading || stage_ == Stage::lingering) {
     if (group_.draining || in_stage > (stage_ == Stage::reading ? idle_seconds : linger_seconds)) close();
-  } else if (stage_ == Stage::writing && in_stage > transfer_seconds) {
+  } else if ((stage_ == Stage::writing && in_stage > transfer_seconds) ||
+             (stage_ == Stage::greeting && (group_.draining || in_stage > silence_seconds))) {
     close();
   }
 }
@@ -165,7 +189,7 @@ void Connection::close() {
   error_code ignored;
   (void)socket_.close(ignored);
   request_.clear();
-  count_body_bytes();
+  (void)count_body_bytes();
   --group_.load.connections;
   group_.connections.erase(shared_from_this());
 }

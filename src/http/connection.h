@@ -8,9 +8,11 @@
 #include <boost/asio/basic_stream_socket.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ssl/stream.hpp>
 
 #include "http/event_loop.h"
 #include "http/request_parser.h"
+#include "http/server.h"
 
 // Private to the server.
 namespace nixie::http {
@@ -28,8 +30,7 @@ struct Load {
 // The connections of one loop. Used only on that loop.
 struct ConnectionGroup {
   EventLoop& loop;
-  const Handler& handler;
-  BodyLimit body_limit;
+  const Service& service;
   Load& load;
   std::unordered_set<std::shared_ptr<Connection>> connections;
   std::uint64_t seconds = 0;  // a coarse clock for time-outs
@@ -48,8 +49,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void check_time();
 
  private:
-  enum class Stage { reading, handling, writing, lingering, closed };
+  enum class Stage { greeting, reading, handling, writing, lingering, closed };
 
+  void with_stream(const auto& use) { tls_ ? use(*tls_) : use(socket_); }
   void read();
   void on_read(boost::system::error_code error, std::size_t size);
   void parse();
@@ -57,10 +59,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void write(Response response, bool keep_alive);
   void on_written(boost::system::error_code error, bool keep_alive);
   void enter(Stage stage);
-  void count_body_bytes();
+  [[nodiscard]] bool count_body_bytes();
   void close();
 
   Socket socket_;
+  std::shared_ptr<boost::asio::ssl::context> certificate_;
+  std::unique_ptr<boost::asio::ssl::stream<Socket&>> tls_;
   ConnectionGroup& group_;
   std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);
 
@@ -71,7 +75,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool read_pending_ = false;
 
   Request request_;
-  RequestParser parser_{request_, group_.body_limit};
+  RequestParser parser_{request_, group_.service.body_limit};
   bool continued_ = false;
   std::size_t counted_bytes_ = 0;
   std::string head_;

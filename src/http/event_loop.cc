@@ -8,6 +8,9 @@
 #include <boost/asio/steady_timer.hpp>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace nixie::http {
 namespace {
@@ -29,6 +32,28 @@ class LoopTimer final : public Timer {
   asio::steady_timer timer_;
 };
 
+// Every thread gets its fair share of a core. On waking, an urgent one takes the core from the others, as its time
+// slice is shorter (from Linux 6.12), and a background one never does.
+void schedule_this_thread(EventLoop::Priority priority) {
+  // The kernel's struct sched_attr, which glibc declares only from 2.41.
+  struct {
+    std::uint32_t size = 48;
+    std::uint32_t policy = SCHED_OTHER;
+    std::uint64_t flags = 0;
+    std::int32_t nice = getpriority(PRIO_PROCESS, 0);
+    std::uint32_t priority = 0;
+    std::uint64_t slice_nanoseconds = 0;
+    std::uint64_t unused[2]{};
+  } attributes;
+  if (priority == EventLoop::Priority::normal) return;
+  if (priority == EventLoop::Priority::background) {
+    attributes.policy = SCHED_BATCH;
+    attributes.nice += 5;
+  }
+  if (priority == EventLoop::Priority::urgent) attributes.slice_nanoseconds = 300'000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 }  // namespace
 
 struct EventLoop::State {
@@ -38,11 +63,11 @@ struct EventLoop::State {
 };
 
 EventLoop::EventLoop(const std::string& thread_name, Priority priority) : state_(std::make_unique<State>()) {
-  state_->thread = std::thread([this] { state_->context.run(); });
+  state_->thread = std::thread([this, priority] {
+    schedule_this_thread(priority);
+    state_->context.run();
+  });
   pthread_setname_np(state_->thread.native_handle(), thread_name.c_str());
-  // A batch thread gets its fair share of a core, but does not take it from another thread on waking.
-  const sched_param none{};
-  if (priority == Priority::background) pthread_setschedparam(state_->thread.native_handle(), SCHED_BATCH, &none);
 }
 
 EventLoop::~EventLoop() {

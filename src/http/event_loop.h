@@ -14,7 +14,7 @@ namespace nixie::http {
 // A thread that runs posted actions, timers and sockets.
 class EventLoop final : public Executor {
  public:
-  enum class Priority { normal, background };
+  enum class Priority { urgent, normal, background };
 
   explicit EventLoop(const std::string& thread_name, Priority priority = Priority::normal);
   ~EventLoop() override;

@@ -15,6 +15,17 @@ std::optional<std::string_view> Request::header(std::string_view name) const {
   return std::nullopt;
 }
 
+std::string Request::joined_header(std::string_view name) const {
+  std::string joined;
+  int count = 0;
+  for (const Field& field : fields_) {
+    const char* start = field_text_.data() + field.offset;
+    if (std::string_view(start, field.name_size) == name)
+      joined.append(count++ > 0 ? "," : "").append(start + field.name_size, field.value_size);
+  }
+  return joined;
+}
+
 void Request::add_header(std::string_view name, std::string_view value) {
   const auto offset = static_cast<std::uint32_t>(field_text_.size());
   fields_.push_back({offset, static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(value.size())});

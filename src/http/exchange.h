@@ -18,6 +18,8 @@ class Request {
   std::string method;
   std::string target;
   std::string body;
+  std::string peer;  // the client's IP address
+  bool tls = false;
   Executor* loop = nullptr;                            // of its connection
   std::shared_ptr<const std::atomic<bool>> abandoned;  // true once the client has hung up
 
@@ -28,6 +30,9 @@ class Request {
 
   // The first header of that name, which is given in lower case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
+
+  // All of that name, with commas between them.
+  [[nodiscard]] std::string joined_header(std::string_view name) const;
 
   void add_header(std::string_view name, std::string_view value);
   void clear();

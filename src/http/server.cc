@@ -25,7 +25,7 @@ std::size_t connection_limit() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  return std::min<rlim_t>(50'000, files.rlim_cur - std::min<rlim_t>(700, files.rlim_cur * 2 / 3));
+  return files.rlim_cur - std::min<rlim_t>(700, files.rlim_cur * 2 / 3);
 }
 
 std::string http_date() {
@@ -59,11 +59,12 @@ class AsioServer final : public Server {
 
   [[nodiscard]] Address address() const override { return address_; }
 
-  void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler, BodyLimit body_limit) override {
-    handler_ = std::move(handler);
+  void serve(std::span<const std::unique_ptr<EventLoop>> loops, Service service) override {
+    service_ = std::move(service);
+    service_.most_connections = std::min(service_.most_connections, connection_limit());
     for (const auto& loop : loops) {
-      Worker& worker = workers_.emplace_back(
-          Worker{{.loop = *loop, .handler = handler_, .body_limit = body_limit, .load = load_}, loop->make_timer()});
+      Worker& worker =
+          workers_.emplace_back(Worker{{.loop = *loop, .service = service_, .load = load_}, loop->make_timer()});
       loop->post([&worker] { tick(worker); });
     }
     next_ = workers_.begin();
@@ -101,10 +102,10 @@ class AsioServer final : public Server {
     if (++next_ == workers_.end()) next_ = workers_.begin();
     acceptor_.async_accept(group.loop.context(), [this, &group](error_code error, Socket socket) {
       if (error) return pause_->set(10ms, [this] { accept(); });
-      if (load_.connections < max_connections_) {
+      if (load_.connections < service_.most_connections) {
         ++load_.connections;
         group.loop.post([connection = std::make_shared<Connection>(std::move(socket), group)] { connection->start(); });
-      } else {
+      } else if (service_.certificate == nullptr) {
         socket.write_some(
             asio::buffer(std::string_view("HTTP/1.1 503 Too Many Connections\r\nConnection: close\r\n\r\n")), error);
       }
@@ -116,8 +117,7 @@ class AsioServer final : public Server {
   tcp::acceptor acceptor_;
   std::unique_ptr<Timer> pause_;
   Address address_;
-  Handler handler_;
-  std::size_t max_connections_ = connection_limit();
+  Service service_;
   Load load_;
   std::list<Worker> workers_;
   std::list<Worker>::iterator next_;

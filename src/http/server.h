@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "http/certificate.h"
 #include "http/event_loop.h"
 #include "http/exchange.h"
 
@@ -21,6 +22,14 @@ struct Address {
   [[nodiscard]] std::string text() const;
 };
 
+struct Service {
+  Handler handler;
+  BodyLimit body_limit = usual_body_limit;
+  const Certificate* certificate = nullptr;  // with one, every connection is TLS
+  std::size_t most_connections = 50'000;     // or fewer, if the process may not open that many files
+  std::size_t most_buffered_bytes = std::size_t{1} << 30;
+};
+
 // An HTTP/1.1 server. It must be destroyed after its loops have stopped, and before they are destroyed.
 class Server {
  public:
@@ -31,8 +40,7 @@ class Server {
   [[nodiscard]] virtual Address address() const = 0;
 
   // Spreads connections over `loops`.
-  virtual void serve(std::span<const std::unique_ptr<EventLoop>> loops, Handler handler,
-                     BodyLimit body_limit = usual_body_limit) = 0;
+  virtual void serve(std::span<const std::unique_ptr<EventLoop>> loops, Service service) = 0;
 
   // Stops accepting, and blocks until the requests in hand are answered or `patience` has run out.
   virtual void drain(Duration patience) = 0;

@@ -4,9 +4,9 @@ nixie_library(queue
     closed_segments.cc config.cc deduplication.cc departure.cc expiry.cc fair_order.cc fifo_order.cc ids.cc message.cc
     move_task.cc outbox.cc overflow.cc queue.cc receipt_handle.cc receive.cc receive_attempts.cc records.cc
     redrive_policy.cc replay.cc selection.cc send.cc slot.cc tags.cc transfer.cc upkeep.cc window.cc
-    system_attributes.cc counters.cc
+    system_attributes.cc counters.cc origins.cc
   PUBLIC nixie_aws
-  PRIVATE Boost::json)
+  PRIVATE nixie_access Boost::json)
 
 if(NIXIE_TESTS)
   add_library(nixie_test_catalog STATIC EXCLUDE_FROM_ALL test_catalog.cc)

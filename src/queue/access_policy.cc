@@ -7,6 +7,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "access/policy.h"
 #include "aws/arn.h"
 #include "base/text.h"
 
@@ -65,7 +66,13 @@ aws::Result<std::string> parse_access_policy(std::string_view json) {
   const json::value policy = json::parse(json, error);
   if (error || !policy.is_object())
     return aws::error(Code::invalid_attribute_value, "Invalid value for the parameter Policy.");
-  return bounded(policy);
+  auto text = bounded(policy);
+  NIXIE_TRY(text);
+  if (const auto parsed = access::Policy::parse(*text, access::Policy::Owner::resource); !parsed) {
+    return aws::error(Code::invalid_attribute_value, "Invalid value for the parameter Policy. Reason: {}.",
+                      parsed.error().message);
+  }
+  return text;
 }
 
 aws::Result<std::string> with_permission(std::string_view policy, const QueueName& queue,

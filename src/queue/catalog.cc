@@ -54,6 +54,7 @@ void Catalog::load(const Scan& scan) {
   each(RecordType::cursor, [&](const Record& record) { owner_of(record).backlog.restore_cursor(record); });
   each(RecordType::segment, [&](const Record& record) { owner_of(record).backlog.restore_segment(record, scan); });
   each(RecordType::receive_attempt, [&](const Record& record) { owner_of(record).receive_attempts.restore(record); });
+  each(RecordType::origin, [&](const Record& record) { owner_of(record).origins.restore(record); });
   each(RecordType::move_tasks, [&](const Record& record) { restore_move_tasks(owner_of(record), record); });
   for (const auto& annex : annexes_) annex->load(scan);
   const auto is_annexed = [&](const Record& record) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/bytes.h"
+
 namespace nixie::queue {
 
 // Random, so never reused: a queue that is deleted and created again has a new one.
@@ -46,6 +48,9 @@ class QueueName {
   [[nodiscard]] bool is_fifo() const { return arn_.ends_with(".fifo"); }
 
   auto operator<=>(const QueueName&) const = default;
+
+  void write(ByteWriter& out) const { out.text(arn_); }
+  [[nodiscard]] static QueueName read(ByteReader& in) { return QueueName(in.text()); }
 
  private:
   explicit QueueName(std::string_view arn) : arn_(arn) {}

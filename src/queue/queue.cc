@@ -59,6 +59,7 @@ aws::Result<> purge(Queue& queue, Timestamp now) {
   queue.backlog.clear();
   queue.deduplication.clear();
   queue.receive_attempts.clear();
+  queue.origins.clear();
   queue.replays = {};
   return {};
 }

@@ -9,6 +9,7 @@
 #include "queue/counters.h"
 #include "queue/deduplication.h"
 #include "queue/move_task.h"
+#include "queue/origins.h"
 #include "queue/receive_attempts.h"
 
 namespace nixie::queue {
@@ -30,6 +31,7 @@ struct Queue {
   Backlog backlog{id, config, commons};
   DeduplicationWindow deduplication{id, commons.changes};
   ReceiveAttempts receive_attempts{id, commons.changes};
+  Origins origins{id, commons.changes};
   std::vector<MoveTask> move_tasks;  // newest first
 
   // Not stored.

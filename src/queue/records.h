@@ -21,6 +21,7 @@ enum class RecordType : char {
   deduplication = 'd',
   receive_attempt = 'a',
   move_tasks = 'm',
+  origin = 'o',
   lane = 'l',
   parcel = 'p',
   watermark = 'w',

@@ -41,8 +41,8 @@ aws::Result<std::string> replaced_content(const Slot& slot, const Choice& choice
   return content.encode();
 }
 
-Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const std::optional<QueueName>& destination,
-                       Turn& turn) {
+Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const Selection& selection,
+                       const std::optional<QueueName>& destination, Turn& turn) {
   NIXIE_TRY(check_free(slot));
   if (choice.error) return std::unexpected(*choice.error);
   if (!has_room_to_depart(queue)) {
@@ -55,6 +55,8 @@ Outcome<> redrive_slot(Queue& queue, Slot& slot, Choice& choice, const std::opti
     return aws::error(Code::could_not_determine_message_source,
                       "The message was sent to {} directly. Give a DestinationArn.", queue.name.name());
   }
+  if (selection.forbidden.contains(target->arn()))
+    return aws::error(Code::access_denied, "The key is not authorized to send to {}.", target->arn());
   const auto content = replaced_content(slot, choice);
   NIXIE_TRY(content);
   choice.ticket = send_anew(queue, slot, *target, Errand::redrive, turn, *content);
@@ -87,7 +89,7 @@ Outcome<> redrive(Queue& queue, Selection& selection, const std::optional<QueueN
     if (selection.failed_groups.contains(slot.group)) {
       return aws::error(Code::group_blocked, "An earlier message of its group was not moved.");
     }
-    Outcome<> outcome = redrive_slot(queue, slot, choice, destination, turn);
+    Outcome<> outcome = redrive_slot(queue, slot, choice, selection, destination, turn);
     if (!outcome && std::holds_alternative<aws::Error>(outcome.error()) && queue.config.fifo &&
         slot.phase != Phase::departing) {
       selection.failed_groups.insert(slot.group);

@@ -31,6 +31,7 @@ struct Choice {
 // Holds its own progress, so a call that returns a Need carries on where it stopped.
 struct Selection {
   std::vector<Choice> choices;
+  std::set<std::string, std::less<>> forbidden;  // the ARNs to which the caller may not send
   std::size_t done = 0;
   std::set<std::uint64_t> failed_groups;
 };

@@ -58,6 +58,13 @@ Sent send_one(Queue& queue, const Outgoing& outgoing, Message message, Timestamp
   return {message.id, queue.backlog.append(std::move(slot), message, now).sequence};
 }
 
+// Forgetting the old ones only when there is a new one costs a busy queue no writes.
+void note_origin(Queue& queue, std::string_view arn, Timestamp now) {
+  if (queue.origins.all().contains(arn)) return;
+  if (queue.backlog.depth(now).total() == 0 && queue.commons.outbox.idle()) queue.origins.clear();
+  queue.origins.add(arn);
+}
+
 }  // namespace
 
 aws::Result<std::vector<std::expected<Sent, TooLarge>>> send(Queue& queue, std::span<const Outgoing> messages,
@@ -117,6 +124,7 @@ void arrive(Queue& queue, Traveller traveller, Timestamp now) {
     queue.counters.note(Measure::sent, static_cast<double>(Content::size_of(message.content)));
   if (message.death) {
     queue.counters.note(Measure::dead_letters_arrived);
+    note_origin(queue, message.death->source_arn, now);
     slot.replays = std::min<std::uint32_t>(message.replays, Slot::no_replay);
     // Its count has come with it, and would otherwise send it straight on down a chain of dead-letter queues.
     slot.owed_delivery = true;

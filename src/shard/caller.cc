@@ -20,7 +20,10 @@ struct Submission : std::suspend_always {
     shard.submit(std::move(job));
   }
 
-  aws::Result<> await_resume() { return std::move(result); }
+  aws::Result<> await_resume() {
+    if (!result && result.error().code == aws::Code::not_owner) caller.elsewhere = &shard;
+    return std::move(result);
+  }
 
   Caller& caller;
   Shard& shard;
@@ -30,13 +33,17 @@ struct Submission : std::suspend_always {
 
 }  // namespace
 
+Shard& Caller::owner_of(const queue::QueueName& name) const {
+  return *shards[shard_of(name, shards.size())];
+}
+
 Reply<> Caller::on_shard(Shard& shard, CatalogWork work) {
   Submission submission(*this, shard, std::move(work));
   co_return co_await submission;
 }
 
 Reply<> Caller::on_owner(const queue::QueueName& name, CatalogWork work) {
-  return on_shard(*shards[shard_of(name, shards.size())], std::move(work));
+  return on_shard(owner_of(name), std::move(work));
 }
 
 Reply<> Caller::on_every_shard(CatalogWork work) {

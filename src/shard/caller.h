@@ -28,8 +28,13 @@ struct Caller {
   Shards shards;
   Executor& loop;                                      // on which the coroutine resumes
   std::shared_ptr<const std::atomic<bool>> abandoned;  // see Job::abandoned
+  const Shard* elsewhere = nullptr;                    // the last that answered not_owner
   bool off_loop = false;                               // the coroutine has moved to another executor
 
+  [[nodiscard]] Shard& owner_of(const queue::QueueName& name) const;
+
+  // These fail with not_owner, having done nothing, if the shard is another machine's. A request that ends in that
+  // error is sent on to that machine, so use them for its own resource only, and shard/ask.h for any other.
   Reply<> on_shard(Shard& shard, CatalogWork work);
   Reply<> on_owner(const queue::QueueName& name, CatalogWork work);
   Reply<> on_every_shard(CatalogWork work);  // one after another

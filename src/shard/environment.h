@@ -4,6 +4,7 @@
 
 #include "aws/error.h"
 #include "base/executor.h"
+#include "base/task.h"
 #include "queue/limits.h"
 #include "queue/transfer.h"
 #include "store/store.h"
@@ -13,6 +14,8 @@ class Catalog;
 }
 
 namespace nixie::shard {
+
+struct Caller;
 
 // All that a shard knows of the world. The simulator supplies its own.
 struct Environment {
@@ -32,6 +35,9 @@ struct Environment {
 
   // Takes a shipment to the shard of its target. The answer may come on any thread.
   std::function<void(queue::Shipment, Delivered)> courier;
+
+  // Takes a question of shard/ask.h to the machine that owns this shard. Needed only where there are several.
+  std::function<Task<aws::Result<std::string>>(Caller& caller, std::uint64_t number, std::string arguments)> relay;
 
   // Adds the annexes to each new catalog.
   std::function<void(queue::Catalog&)> furnish = [](queue::Catalog&) {};

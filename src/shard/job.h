@@ -19,6 +19,7 @@ namespace nixie::shard {
 struct Next {
   bool again_after_departures = false;  // also when the wait for them has timed out
   bool after_upkeep = false;            // the reply waits until nothing is due or on its way in the shard
+  bool ungated = false;                 // the job only looked, and what it saw need not have been committed
 
   // Run again whenever `queue` may have a message, until this long after the job first asked.
   Duration poll_for{};

@@ -31,6 +31,7 @@ class Shard {
   // For a server that is stopping: long polls are answered at once.
   void stop_polling();
 
+  [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] bool healthy() const { return healthy_; }
 
   // Only from a job's `run`.

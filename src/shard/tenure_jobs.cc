@@ -66,6 +66,7 @@ void Tenure::route(JobPointer job, Outcome<Next> outcome) {
 }
 
 void Tenure::reply(JobPointer job) {
+  if (job->next.ungated) return job->done({});
   // Only here is it known that a poll has ended with nothing.
   queue::Queue* polled = job->next.queue == queue::QueueId() ? nullptr : catalog_->find(job->next.queue);
   if (polled != nullptr) polled->counters.note(queue::Measure::empty_receives);

@@ -67,6 +67,7 @@ class TestWorld::FaultyStore final : public store::Store {
     return real_->scan(shard, range, most);
   }
 
+  Fallible<> export_all(const Visit& visit) override { return real_->export_all(visit); }
   bool nearly_full() override { return false; }
 
  private:

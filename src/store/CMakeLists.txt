@@ -4,8 +4,9 @@ pkg_check_modules(compression REQUIRED IMPORTED_TARGET snappy zlib liblz4 libzst
 find_package(BZip2 REQUIRED)
 
 nixie_library(store
-  SOURCES data_folder.cc memory_store.cc rocksdb_options.cc rocksdb_store.cc
+  SOURCES data_folder.cc memory_store.cc rocksdb_options.cc rocksdb_store.cc cipher.cc encrypted_store.cc
+    backup.cc backup_socket.cc label.cc
   PUBLIC nixie_base
-  PRIVATE ${ROCKSDB_LIBRARY} PkgConfig::compression BZip2::BZip2 ${CMAKE_DL_LIBS})
+  PRIVATE OpenSSL::Crypto ${ROCKSDB_LIBRARY} PkgConfig::compression BZip2::BZip2 ${CMAKE_DL_LIBS})
 
 nixie_test(store SOURCES conformance_test.cc test_disk.cc LINK nixie_store)

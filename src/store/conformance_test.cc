@@ -8,6 +8,7 @@
 
 #include <gtest/gtest.h>
 
+#include "store/encrypted_store.h"
 #include "store/memory_store.h"
 #include "store/rocksdb_store.h"
 #include "store/test_disk.h"
@@ -53,6 +54,16 @@ class RocksDbSubject : public Subject {
   std::unique_ptr<Store> store_;
 };
 
+class EncryptedSubject : public Subject {
+ public:
+  Store& store() override { return *store_; }
+
+  std::unique_ptr<Store> inner = make_memory_store();
+
+ private:
+  std::unique_ptr<Store> store_ = make_encrypted_store(*inner, Cipher(std::string(32, 'k')));
+};
+
 using Contents = std::map<std::string, std::string>;
 
 Key key(std::string bytes, Family family = Family::state) {
@@ -83,7 +94,7 @@ class Conformance : public testing::Test {
   Epoch epoch = store().acquire(0).value();
 };
 
-using Subjects = testing::Types<MemorySubject, RocksDbSubject>;
+using Subjects = testing::Types<MemorySubject, RocksDbSubject, EncryptedSubject>;
 TYPED_TEST_SUITE(Conformance, Subjects);
 
 TYPED_TEST(Conformance, ShardsAndFamiliesAreSeparateSpaces) {
@@ -98,6 +109,43 @@ TYPED_TEST(Conformance, ShardsAndFamiliesAreSeparateSpaces) {
   EXPECT_EQ(*values.at(2), "state");
   EXPECT_EQ(contents(this->store(), 256), (Contents{{"k", "other shard"}}));
   EXPECT_EQ(contents(this->store(), 1), Contents());
+}
+
+TYPED_TEST(Conformance, AnExportShowsOneMomentWhileCommitsGoOn) {
+  Store& store = this->store();
+  const Epoch other = store.acquire(300).value();
+  Changes changes = one_put("a", "old");
+  changes.put(key("b", Family::bulk), "");
+  ASSERT_TRUE(store.commit(0, this->epoch, changes));
+  ASSERT_TRUE(store.commit(300, other, one_put("c", "old")));
+  Contents seen;
+  ASSERT_TRUE(store.export_all([&](ShardId shard, const Key& name, std::string_view value) {
+    seen[fmt::format("{} {} {}", shard, std::to_underlying(name.family), name.bytes)] = value;
+    return store.commit(300, other, one_put("c", "new"));
+  }));
+  EXPECT_EQ(seen, (Contents{{"0 0 a", "old"}, {"0 1 b", ""}, {"300 0 c", "old"}}));
+}
+
+TEST(Encryption, AValueThatIsChangedOrMovedDoesNotOpen) {
+  EncryptedSubject subject;
+  const Epoch epoch = subject.store().acquire(0).value();
+  ASSERT_TRUE(subject.store().commit(0, epoch, one_put("a", "a secret")));
+  const std::string sealed = contents(*subject.inner, 0).at("a");
+  EXPECT_FALSE(sealed.contains("secret"));
+  ASSERT_TRUE(subject.store().commit(0, epoch, one_put("a", "a secret")));
+  EXPECT_NE(contents(*subject.inner, 0).at("a"), sealed);
+
+  const auto opens = [&](const std::string& name, const std::string& stored) {
+    return subject.inner->commit(0, epoch, one_put(name, stored)) && subject.store().get(0, std::vector{key(name)});
+  };
+  EXPECT_TRUE(opens("a", sealed));
+  EXPECT_FALSE(opens("b", sealed));
+  for (std::size_t i = 0; i < sealed.size(); ++i) {
+    std::string changed = sealed;
+    changed[i] ^= 1;
+    EXPECT_FALSE(opens("a", changed)) << i;
+    EXPECT_FALSE(opens("a", sealed.substr(0, i))) << i;
+  }
 }
 
 TYPED_TEST(Conformance, AnOldEpochCommitsNothingNotEvenAnEmptyBatch) {

@@ -38,6 +38,9 @@ Fallible<std::unique_ptr<DataFolder>> DataFolder::open(const std::string& path) 
         "the data folder {} is in use by another nixie. Stop that one, or choose another folder with --data.", path);
   }
   NIXIE_TRY(folder->check_format());
+  // A volume that a group shares may not be ours to change. What the server puts in it is private all the same.
+  if (fchmod(descriptor, S_IRWXU) != 0 && errno != EPERM)
+    return failure("cannot make the data folder {} private: {}", path, last_error());
   return folder;
 }
 

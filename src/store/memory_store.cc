@@ -57,6 +57,19 @@ class MemoryStore final : public Store {
     return found;
   }
 
+  Fallible<> export_all(const Visit& visit) override {
+    std::unique_lock lock(mutex_);
+    const auto moment = shards_;
+    lock.unlock();
+    for (const auto& [id, shard] : moment) {
+      for (const Family family : {Family::state, Family::bulk}) {
+        for (const auto& [key, value] : shard.families.at(std::to_underlying(family)))
+          NIXIE_TRY(visit(id, {family, key}, *value));
+      }
+    }
+    return {};
+  }
+
   bool nearly_full() override { return false; }
 
  private:

@@ -9,6 +9,8 @@
 #include <thread>
 #include <utility>
 
+#include <rocksdb/snapshot.h>
+
 #include "store/rocksdb_options.h"
 
 namespace nixie::store {
@@ -115,6 +117,27 @@ class RocksDbStore final : public Store {
     return records;
   }
 
+  Fallible<> export_all(const Visit& visit) override {
+    const std::shared_lock reading(open_mutex_);
+    if (!database_) return failure("{} is not open", folder_->path());
+    rocksdb::ManagedSnapshot moment(database_.get());
+    rocksdb::ReadOptions options;
+    options.snapshot = moment.snapshot();
+    options.fill_cache = false;
+    for (const Family family : {Family::state, Family::bulk}) {
+      const std::unique_ptr<rocksdb::Iterator> next(database_->NewIterator(options, handle_of(family)));
+      for (next->SeekToFirst(); next->Valid(); next->Next()) {
+        // Opening the database again waits for this.
+        if (failed_) return failure("a write to {} failed", folder_->path());
+        const std::string_view key = next->key().ToStringView();
+        const auto shard = static_cast<ShardId>(std::uint8_t(key.at(0)) << 8 | std::uint8_t(key.at(1)));
+        NIXIE_TRY(visit(shard, {family, std::string(key.substr(sizeof shard))}, next->value().ToStringView()));
+      }
+      if (!next->status().ok()) return problem("read", next->status());
+    }
+    return {};
+  }
+
   bool nearly_full() override {
     if (const auto now = SteadyClock::now(); now >= next_space_check_.load()) {
       next_space_check_ = now + space_check_interval;
@@ -134,6 +157,8 @@ class RocksDbStore final : public Store {
     if (env_ != nullptr) options.database.env = env_;
     // Once a folder is in use, a missing database is damage and not a fresh start.
     options.database.create_if_missing = options.database.create_missing_column_families = folder_->is_new();
+    // RocksDB would make it too, but logs an error first.
+    options.database.env->CreateDirIfMissing(folder_->path() + "/rocksdb").PermitUncheckedError();
     rocksdb::DB* opened = nullptr;
     const auto status =
         rocksdb::DB::Open(options.database, folder_->path() + "/rocksdb", options.families, &handles_, &opened);
@@ -207,7 +232,7 @@ class RocksDbStore final : public Store {
   std::mutex write_mutex_;
   std::map<ShardId, std::uint64_t> epochs_;
   rocksdb::WriteBatch batch_;
-  bool failed_ = false;
+  std::atomic<bool> failed_ = false;
 
   std::shared_mutex open_mutex_;  // reopening takes both mutexes
   std::unique_ptr<rocksdb::DB> database_;

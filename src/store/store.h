@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace nixie::store {
 
 using ShardId = std::uint16_t;
 enum class Epoch : std::uint64_t {};
+
+// Holds what is true of the store as a whole.
+inline constexpr ShardId own_shard = 0xffff;
 
 // Ordered bytes in a separate space for each shard. Calls block, and are thread-safe.
 // conformance_test.cc is the contract in full.
@@ -30,6 +34,10 @@ class Store {
 
   // The first `most` records of a range, in order.
   [[nodiscard]] virtual Fallible<std::vector<Record>> scan(ShardId shard, const KeyRange& range, std::size_t most) = 0;
+
+  // Every record of every shard, as they all were at one moment, until `visit` fails. Commits go on meanwhile.
+  using Visit = std::function<Fallible<>(ShardId shard, const Key& key, std::string_view value)>;
+  [[nodiscard]] virtual Fallible<> export_all(const Visit& visit) = 0;
 
   // Whether the room that is left should be kept for receives and deletes. Does not block.
   [[nodiscard]] virtual bool nearly_full() = 0;

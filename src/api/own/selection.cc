@@ -143,10 +143,20 @@ Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
   }
   NIXIE_CO_TRY(sqs::check_same_type(*name, destination));
 
+  queue::Selection selection;
+  if (destination) {
+    auto allowed = require_sending(call, destination->arn());
+    NIXIE_CO_TRY(co_await allowed);
+  } else {
+    auto listed = forbidden_homes(call, *name);
+    auto forbidden = co_await listed;
+    NIXIE_CO_TRY(forbidden);
+    selection.forbidden = std::move(*forbidden);
+  }
+
   // Checking and hashing a thousand bodies would be felt by the loop's other connections.
   auto background = call.in_background();
   co_await background;
-  queue::Selection selection;
   selection.choices.reserve(request.entries.size());
   std::size_t rewrapped_bytes = 0;
   for (RedriveEntry& entry : request.entries) {

@@ -79,6 +79,8 @@ Reply<> check_dead_letter_target(Call& call, const queue::QueueName& source, con
   const std::string& json = given->second;
   const auto policy = queue::parse_redrive_policy(json, source);
   NIXIE_CO_TRY(policy);
+  auto allowed = require_sending(call, policy->target.arn());
+  NIXIE_CO_TRY(co_await allowed);
   auto checked = call.on_owner(policy->target, [&](queue::Catalog& catalog, queue::Turn&) -> Step {
     const queue::Queue* target = catalog.find(policy->target);
     NIXIE_TRY(queue::check_dead_letter_target(json, source, target != nullptr ? &target->config : nullptr));

@@ -121,6 +121,8 @@ Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
     NIXIE_CO_TRY(destination);
     task.destination = *destination;
   }
+  auto allowed = require_moving(call, *source, task.destination);
+  NIXIE_CO_TRY(co_await allowed);
 
   bool source_exists = false;
   bool is_dead_letter_queue = false;
@@ -173,6 +175,9 @@ Reply<Cancelled> cancel_message_move_task(Call& call, Handle& request) {
   const auto name = parse_handle(request.text);
   const auto source = name ? queue::QueueName::from_arn(name->source_arn) : std::nullopt;
   if (!source) co_return aws::error(Code::invalid_parameter_value, "Value for parameter TaskHandle is invalid.");
+  call.intent.rights.push_back({"sqs:CancelMessageMoveTask", source->arn()});
+  auto allowed = require_declared(call);
+  NIXIE_CO_TRY(co_await allowed);
   Cancelled reply;
   auto cancelled = on_resource(call, *source, "SourceArn", [&](queue::Queue& queue, Timestamp) -> aws::Result<> {
     const auto moved = cancel_move_task(queue, name->id);

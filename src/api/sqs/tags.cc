@@ -35,9 +35,15 @@ struct UntagRequest {
 };
 
 Reply<Nothing> tag_queue(Call& call, TagRequest& request) {
-  return change_config(call, request.queue_url, [&tags = request.tags.values](const queue::Queue& queue, Timestamp) {
+  const queue::StringMap& tags = request.tags.values;
+  if (const auto name = call.queue_at(request.queue_url); name && tags.contains("nixie:replay")) {
+    auto allowed = require_moving(call, *name, std::nullopt);
+    NIXIE_CO_TRY(co_await allowed);
+  }
+  auto changed = change_config(call, request.queue_url, [&tags](const queue::Queue& queue, Timestamp) {
     return tags.empty() ? aws::missing_parameter("Tags") : with_tags(queue.config, tags, {});
   });
+  co_return co_await changed;
 }
 
 Reply<Nothing> untag_queue(Call& call, UntagRequest& request) {

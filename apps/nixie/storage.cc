@@ -1,0 +1,84 @@
+#include "storage.h"
+
+#include <cstdlib>
+
+#include "store/encrypted_store.h"
+#include "store/memory_store.h"
+#include "store/rocksdb_store.h"
+
+namespace nixie {
+
+Fallible<std::optional<store::Cipher>> read_cipher(const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  auto cipher = store::Cipher::from_file(path);
+  NIXIE_TRY(cipher);
+  return *cipher;
+}
+
+Fallible<std::string> Storage::folder_of(const StoreOptions& options) {
+  if (!options.data.empty()) return options.data;
+  // The XDG specification has a relative path ignored.
+  if (const char* xdg = std::getenv("XDG_DATA_HOME"); xdg != nullptr && *xdg == '/')
+    return fmt::format("{}/nixie", xdg);
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0')
+    return fmt::format("{}/.local/share/nixie", home);
+  return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
+}
+
+Fallible<Storage> Storage::open(const StoreOptions& options) {
+  Storage storage;
+  auto cipher = read_cipher(options.encryption_key_file);
+  NIXIE_TRY(cipher);
+  storage.cipher_ = std::move(*cipher);
+  if (options.ephemeral) {
+    storage.stored_ = store::make_memory_store();
+    return storage;
+  }
+  const auto path = folder_of(options);
+  NIXIE_TRY(path);
+  auto folder = store::DataFolder::open(*path);
+  NIXIE_TRY(folder);
+  storage.folder_ = (*folder)->path();
+  auto store = store::open_rocksdb_store(std::move(*folder));
+  NIXIE_TRY(store);
+  storage.stored_ = std::move(*store);
+  return storage;
+}
+
+Fallible<> Storage::unlock() {
+  auto label = store::Label::read(*stored_);
+  NIXIE_TRY(label);
+  if (!*label) return relabel(false);
+  label_ = **label;
+  NIXIE_TRY(label_.check(cipher_, "--encryption-key-file"));
+  if (cipher_) encrypted_ = store::make_encrypted_store(*stored_, *cipher_);
+  return {};
+}
+
+Fallible<> Storage::relabel(bool restoring) {
+  label_ = store::Label::make(cipher_, label_.shards);
+  label_.restoring = restoring;
+  if (cipher_) encrypted_ = store::make_encrypted_store(*stored_, *cipher_);
+  return label_.write(*stored_);
+}
+
+Fallible<> Storage::begin_restore() {
+  auto label = store::Label::read(*stored_);
+  NIXIE_TRY(label);
+  if (*label && !(*label)->restoring)
+    return failure("a server has used this store, and a restore overwrites nothing. Restore into a new one.");
+  for (store::ShardId shard = 0; *label && shard < (*label)->shards; ++shard) {
+    auto epoch = stored_->acquire(shard);
+    NIXIE_TRY(epoch);
+    Changes changes;
+    for (const Family family : {Family::state, Family::bulk}) changes.erase(KeyRange{family, "", "\xff"});
+    NIXIE_TRY(stored_->commit(shard, *epoch, changes));
+  }
+  return relabel(true);
+}
+
+Fallible<> Storage::end_restore() {
+  return relabel(false);
+}
+
+}  // namespace nixie
