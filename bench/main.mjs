@@ -8,8 +8,9 @@ import { dlqCells } from "./dlq-cells.mjs";
 import { functionCells } from "./function-cells.mjs";
 import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
+import { topicCells } from "./topic-cells.mjs";
 
-const cells = { ...serverCells, ...dlqCells, ...consoleCells, ...functionCells };
+const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells };
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { startFauxqs, startNixie, until } from "./server.mjs";
 
-const median = (items, value) => items.toSorted((a, b) => value(a) - value(b))[items.length >> 1];
+export const median = (items, value) => items.toSorted((a, b) => value(a) - value(b))[items.length >> 1];
 
-async function repeat(times, measure) {
+export async function repeat(times, measure) {
   const results = [];
   for (let round = 0; round < times; round++) results.push(await measure(round));
   return results;

@@ -110,10 +110,13 @@ double drive(Workload& workload, std::uint16_t port, std::size_t connections) {
       const std::string_view action = workload.next(idle.back(), json);
       if (action.empty()) break;
       request.clear();
-      fmt::format_to(std::back_inserter(request),
-                     "POST / HTTP/1.1\r\nHost: 127.0.0.1:{}\r\nContent-Type: application/x-amz-json-1.0\r\n"
-                     "X-Amz-Target: AmazonSQS.{}\r\nContent-Length: {}\r\n\r\n",
-                     port, action, json.size());
+      const bool query = workload.speaks_query();
+      if (query) json.append("&Action=").append(action);
+      fmt::format_to(
+          std::back_inserter(request),
+          "POST / HTTP/1.1\r\nHost: 127.0.0.1:{}\r\nContent-Type: application/{}{}\r\nContent-Length: {}\r\n\r\n", port,
+          query ? "x-www-form-urlencoded" : "x-amz-json-1.0\r\nX-Amz-Target: AmazonSQS.", query ? "" : action,
+          json.size());
       pool[idle.back()].write(request += json);
     }
   };

@@ -7,7 +7,7 @@
 
 namespace nixie::load {
 
-// A series of SQS calls. Its functions throw std::runtime_error at anything that a correct server would not do.
+// A series of SQS or SNS calls. Its functions throw std::runtime_error at anything that a correct server would not do.
 class Workload {
  public:
   virtual ~Workload() = default;
@@ -17,6 +17,9 @@ class Workload {
 
   // `json` is followed by readable bytes enough for simdjson.
   virtual void on_reply(std::size_t connection, std::string_view json) = 0;
+
+  // Whether its calls are forms of the Query protocol instead, and its replies XML.
+  [[nodiscard]] virtual bool speaks_query() const { return false; }
 
   // Once it is true, calls that are still open are abandoned.
   [[nodiscard]] virtual bool done() const = 0;

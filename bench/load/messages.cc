@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/digest.h"
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace nixie::load {
@@ -47,6 +48,11 @@ void Messages::append_escaped(std::uint64_t number, std::string& json) const {
   escape_quotes(head, json);
   json += padding(number, head.size());
   escape_quotes(tail, json);
+}
+
+void Messages::append_encoded(std::uint64_t number, std::string& form) const {
+  const std::string head = head_of(number);
+  form.append(percent_encode(head)).append(padding(number, head.size())).append(percent_encode(tail));
 }
 
 std::uint64_t Messages::number_of(std::string_view body) const {

@@ -21,6 +21,9 @@ class Messages {
   // Appends a body as the inside of a JSON string.
   void append_escaped(std::uint64_t number, std::string& json) const;
 
+  // Appends a body as the value of a form's parameter.
+  void append_encoded(std::uint64_t number, std::string& form) const;
+
   // Throws std::runtime_error unless every byte of `body` is that of some message.
   [[nodiscard]] std::uint64_t number_of(std::string_view body) const;
 

@@ -15,6 +15,7 @@
 #include <simdjson.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "connections.h"
 #include "messages.h"
@@ -108,6 +109,43 @@ class Sender : public SqsWorkload {
   std::uint64_t sent_ = 0;
 };
 
+class Publisher : public Workload {
+ public:
+  explicit Publisher(const Options& options)
+      : options_(options), messages_(options.bytes), entries_(options.connections) {}
+
+  std::string_view next(std::size_t connection, std::string& form) override {
+    if (next_ == options_.messages) return {};
+    form += "Version=2010-03-31&TopicArn=" + percent_encode(options_.topic_arn);
+    entries_[connection] = std::min<std::uint64_t>(options_.batch, options_.messages - next_);
+    for (std::size_t entry = 1; entry <= entries_[connection]; ++entry, ++next_) {
+      fmt::format_to(std::back_inserter(form),
+                     "{0}Id={1}{0}{2}1.Name=kind{0}{2}1.Value.DataType=String{0}{2}1.Value.StringValue=order"
+                     "{0}{2}2.Name=amount{0}{2}2.Value.DataType=Number{0}{2}2.Value.StringValue={3}{0}Message=",
+                     fmt::format("&PublishBatchRequestEntries.member.{}.", entry), entry, "MessageAttributes.entry.",
+                     next_ % 1000);
+      messages_.append_encoded(next_, form);
+    }
+    return "PublishBatch";
+  }
+
+  void on_reply(std::size_t connection, std::string_view xml) override {
+    if (xml.contains("<Code>"))
+      throw std::runtime_error("entries of a batch failed: " + printable(xml.substr(0, 1000)));
+    published_ += entries_[connection];
+  }
+
+  [[nodiscard]] bool speaks_query() const override { return true; }
+  [[nodiscard]] bool done() const override { return published_ == options_.messages; }
+
+ private:
+  const Options& options_;
+  const Messages messages_;
+  std::vector<std::size_t> entries_;  // of each connection's call
+  std::uint64_t next_ = 0;
+  std::uint64_t published_ = 0;
+};
+
 class Receiver : public SqsWorkload {
  public:
   Receiver(const Options& options, bool deletes)
@@ -144,7 +182,9 @@ class Receiver : public SqsWorkload {
     }
     last_progress_ = Clock::now();
     for (const element message : list) {
-      check(messages.number_of(message["Body"]));
+      const std::string_view body = message["Body"];
+      check(messages.number_of(
+          options.enveloped ? std::string_view(envelopes_.parse(body.data(), body.size())["Message"]) : body));
       deletes_ ? hold(held, message["ReceiptHandle"]) : void(++settled);
     }
   }
@@ -182,6 +222,7 @@ class Receiver : public SqsWorkload {
   }
 
   bool deletes_;
+  simdjson::dom::parser envelopes_;
   std::vector<Held> held_;
   std::vector<bool> seen_;
   std::vector<std::uint64_t> due_;  // for each group
@@ -235,6 +276,11 @@ std::string run(Workload& workload, const Options& options, const std::uint64_t&
 std::string send_all(const Options& options) {
   Sender sender(options);
   return run(sender, options, options.messages);
+}
+
+std::string publish_all(const Options& options) {
+  Publisher publisher(options);
+  return run(publisher, options, options.messages);
 }
 
 std::string consume(const Options& options) {
