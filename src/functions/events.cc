@@ -157,8 +157,10 @@ queue::Outcome<> finish_event(const Function& function, queue::Queue& events, co
   return {};
 }
 
-void release_running_events(queue::Queue& events) {
+void prepare_event_queue(queue::Queue& events) {
   queue::Backlog& backlog = events.backlog;
+  // Workers are slower than the disk, so a backlog gains nothing from being in memory.
+  backlog.keep_fewer_arrivals(queue::segment_span);
   for (const queue::SegmentNumber number : backlog.segment_numbers()) {
     for (Slot* slot : backlog.slots_of(number).value_or(std::vector<Slot*>())) {
       if (slot->phase == Phase::in_flight) backlog.update(*slot, Phase::visible);

@@ -47,7 +47,7 @@ struct Handout {
 [[nodiscard]] queue::Outcome<> finish_event(const Function& function, queue::Queue& events, const Event& event,
                                             const Completion& completion, queue::Turn& turn);
 
-// After a load: events that were running are due again at once.
-void release_running_events(queue::Queue& events);
+// For a queue that has been made or loaded. Events that were running are due again at once.
+void prepare_event_queue(queue::Queue& events);
 
 }  // namespace nixie::functions

@@ -78,6 +78,7 @@ aws::Result<> Registry::create(Function function, std::string_view zip, Timestam
   }
   NIXIE_TRY(check_room_for(zip));
   NIXIE_TRY(catalog_.create(function.id, function.name, event_queue_config(), now));
+  prepare_event_queue(*catalog_.find(function.id));
   function.counters = catalog_.commons().meters.share(function.name);
   store(std::move(function), {}, zip);
   return {};
@@ -173,7 +174,7 @@ void Registry::load(const queue::Scan& scan) {
     functions_[events->name.arn()] = std::make_shared<const Function>(
         Function{read_json_record<Particulars>(record), events->id, events->name, std::move(versions[events->id]),
                  catalog_.commons().meters.share(events->name)});
-    release_running_events(*events);
+    prepare_event_queue(*events);
   });
   scan(range_of(RecordType::trigger), [&](const Record& record) {
     const auto trigger = read_json_record<Trigger>(record);

@@ -24,7 +24,11 @@ void add_counts(Depth& depth, const auto& counted) {
 }  // namespace
 
 Backlog::Backlog(QueueId queue, const QueueConfig& config, Commons& commons)
-    : queue_(queue), config_(config), commons_(commons), window_(config.fifo, commons.window_bytes) {}
+    : queue_(queue),
+      config_(config),
+      commons_(commons),
+      keep_arrivals_(commons.limits.keep_arrivals),
+      window_(config.fifo, commons.window_bytes) {}
 
 Sequence Backlog::next_sequence() {
   if (tail_ == nullptr || next_sequence_ == start_of(tail_->number) + commons_.limits.segment_messages) start_segment();
@@ -35,7 +39,7 @@ Sequence Backlog::next_sequence() {
 void Backlog::start_segment() {
   seal_chunk();
   if (Segment* full = std::exchange(tail_, nullptr)) {
-    full->wanted |= window_.size() <= commons_.limits.keep_arrivals && closed_.messages() == 0;
+    full->wanted |= window_.size() <= keep_arrivals_ && closed_.messages() == 0;
     if (!full->wanted) visited_.push_back(full->number);
     erase_if_empty(*full);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -45,6 +46,9 @@ class Backlog {
 
   // The Need to open a closed segment.
   [[nodiscard]] std::unexpected<Stop> need(SegmentNumber number) const;
+
+  // Lowers Limits::keep_arrivals for this queue, until it is next loaded.
+  void keep_fewer_arrivals(std::size_t messages) { keep_arrivals_ = std::min(keep_arrivals_, messages); }
 
   // Keeps a segment open once it is, until memory is short.
   void want(SegmentNumber number);
@@ -110,6 +114,7 @@ class Backlog {
   QueueId queue_;
   const QueueConfig& config_;
   Commons& commons_;
+  std::size_t keep_arrivals_;
 
   std::map<SegmentNumber, Segment> segments_;
   Window window_;
