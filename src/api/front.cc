@@ -64,13 +64,14 @@ Reply<> identify(const Front& front, Call& call, const Endpoint* endpoint) {
   co_return co_await allowed;
 }
 
-Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action) {
+Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action,
+                           bool own) {
   const http::Request& request = call.request;
   const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
   if (!admitted) co_return error_response(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
-  if (front.keys != nullptr) {
+  if (front.keys != nullptr && !own) {
     auto identified = identify(front, call, endpoint);
     const aws::Result<> known = co_await identified;
     if (!known) co_return error_response(request, known.error());
@@ -93,14 +94,14 @@ Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpo
 }
 
 // Owned by the request's connection, which lasts until it has responded.
-Detached serve(const Front& front, const http::Request& request, http::Respond respond) {
+Detached serve(const Front& front, const http::Request& request, http::Respond respond, bool own) {
   const auto started = std::chrono::steady_clock::now();
   Call call(front.backend, request);
   const Endpoint* endpoint = endpoint_of(request);
   const Actions::Entry* action = nullptr;
   http::Response response;
   try {
-    auto answer = route(front, call, endpoint, action);
+    auto answer = route(front, call, endpoint, action, own);
     response = co_await answer;
   } catch (const std::exception& exception) {
     log_error(fmt::format("a request failed: {}", exception.what()));
@@ -121,7 +122,11 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
 }  // namespace
 
 void Front::handle(const http::Request& request, http::Respond respond) const {
-  serve(*this, request, std::move(respond));
+  serve(*this, request, std::move(respond), false);
+}
+
+void Front::handle_own(const http::Request& request, http::Respond respond) const {
+  serve(*this, request, std::move(respond), true);
 }
 
 }  // namespace nixie::api

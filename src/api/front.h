@@ -22,6 +22,9 @@ struct Front {
 
   // Thread-safe. The front must outlive the response.
   void handle(const http::Request& request, http::Respond respond) const;
+
+  // Likewise, for a request that the server makes of itself, which needs no key.
+  void handle_own(const http::Request& request, http::Respond respond) const;
 };
 
 }  // namespace nixie::api
