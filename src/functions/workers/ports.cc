@@ -22,12 +22,12 @@ Fallible<std::string> Ports::lend_to(const std::shared_ptr<Worker>& worker) {
     auto server = http::Server::bind({.ip = "127.0.0.1", .loopback = true}, *loop_.front());
     NIXIE_TRY(server);
     port = ports_.insert(port, {std::move(*server)});
-    port->server->serve(loop_, [&holder = port->worker](const http::Request& request, http::Respond respond) {
-      const auto alive = holder.lock();
-      if (!alive || is_from_a_page(request))
-        return respond(http::refusal(403, "This port is for a function's worker."));
-      alive->handle(request, std::move(respond));
-    });
+    port->server->serve(loop_, {[&holder = port->worker](const http::Request& request, http::Respond respond) {
+                          const auto alive = holder.lock();
+                          if (!alive || is_from_a_page(request))
+                            return respond(http::refusal(403, "This port is for a function's worker."));
+                          alive->handle(request, std::move(respond));
+                        }});
   }
   ports_.splice(ports_.end(), ports_, port);
   port->worker = worker;
