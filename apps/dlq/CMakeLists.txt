@@ -1,10 +1,9 @@
 find_package(CLI11 REQUIRED)
-find_package(yaml-cpp REQUIRED)
 
 nixie_program(dlq
   SOURCES command_line.cc config.cc flags.cc main.cc message_commands.cc options.cc region_commands.cc report_view.cc
           session.cc summary_view.cc terminal.cc
-  LINK nixie_redrive CLI11::CLI11 yaml-cpp)
+  LINK nixie_redrive CLI11::CLI11)
 
 # Its table names the commands without their type, which would hide the functions of the same names.
 set_source_files_properties(flags.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

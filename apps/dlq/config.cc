@@ -2,10 +2,9 @@
 #include <array>
 #include <set>
 
-#include <yaml-cpp/yaml.h>
-
 #include "base/file.h"
 #include "base/text.h"
+#include "base/yaml.h"
 #include "client/endpoint.h"
 #include "command_line.h"
 
@@ -39,15 +38,18 @@ bool applies(const Arguments& typed, const std::string& key) {
          !needs_none;
 }
 
-Fallible<> add_entry(const Arguments& typed, const std::string& key, const YAML::Node& node, Arguments& arguments) {
+Fallible<> add_entry(const Arguments& typed, const std::string& key, const Yaml& node, Arguments& arguments) {
   const Flag* flag = find_flag(key);
   if (key == "config" || (flag == nullptr && key != "target")) {
     return failure("there is no setting \"{}\"{}", key, key == "config" ? "" : suggestion(key, flag_names("")));
   }
-  if (!node.IsScalar()) return failure("\"{}\" needs one value", key);
-  std::string value = node.Scalar();
-  if (bool on = false; flag != nullptr && flag->value.empty() && YAML::convert<bool>::decode(node, on)) {
-    value = on ? "true" : "false";
+  if (node.kind != Yaml::Kind::scalar) return failure("\"{}\" needs one value", key);
+  std::string value = node.text;
+  if (flag != nullptr && flag->value.empty()) {
+    constexpr std::array<std::string_view, 2> yes{"yes", "on"};
+    constexpr std::array<std::string_view, 2> no{"no", "off"};
+    if (among(yes, to_lower(value)) || among(no, to_lower(value)))
+      value = among(yes, to_lower(value)) ? "true" : "false";
   }
   if (!typed.has("config")) NIXIE_TRY(check_found(key, value));
   if (applies(typed, key) && arguments.values.emplace(key, value).second) arguments.defaulted.insert(key);
@@ -62,22 +64,18 @@ Fallible<> add_defaults(Arguments& arguments) {
   auto text = read_text_file(path);
   NIXIE_TRY(text);
   if (text->size() > max_bytes) return failure("{} is larger than 64 KiB", path);
-  std::vector<YAML::Node> documents;
-  try {
-    documents = YAML::LoadAll(*text);
-  } catch (const YAML::Exception& error) {
-    return failure("{}, line {}: {}", path, error.mark.line + 1, error.msg);
-  }
+  const auto documents = parse_yaml(*text);
+  if (!documents) return failure("{}, {}", path, documents.error().message);
   const Arguments typed = arguments;
   std::set<std::string> keys;
-  for (const YAML::Node& document : documents) {
-    if (!document.IsNull() && !document.IsMap()) return failure("{}: expected lines like \"rate: 100\"", path);
-    for (const auto& entry : document) {
-      std::string key = entry.first.Scalar();
+  for (const Yaml& document : *documents) {
+    if (document.kind != Yaml::Kind::map) return failure("{}: expected lines like \"rate: 100\"", path);
+    for (const Yaml& entry : document.children) {
+      std::string key = entry.key;
       std::ranges::transform(key, key.begin(), [](char c) { return c == '_' ? '-' : ascii_lower(c); });
-      const Fallible<> added = keys.insert(key).second ? add_entry(typed, key, entry.second, arguments)
-                                                       : failure("\"{}\" is set twice", key);
-      if (!added) return failure("{}, line {}: {}", path, entry.first.Mark().line + 1, added.error().message);
+      const Fallible<> added =
+          keys.insert(key).second ? add_entry(typed, key, entry, arguments) : failure("\"{}\" is set twice", key);
+      if (!added) return failure("{}, line {}: {}", path, entry.line, added.error().message);
     }
   }
   return {};

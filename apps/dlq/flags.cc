@@ -43,6 +43,7 @@ constexpr std::array<CommandInfo, 11> command_table{{
     {redrive, "redrive", "Send dead letters back where they came from, then delete them", "TARGET", target_help,
      "  dlq redrive orders-dlq --rate 200\n"
      "  dlq redrive orders-dlq --where '.body.mode == \"bad\"' --edit '.body.mode = \"good\"' --dry-run\n"
+     "  dlq redrive --function-name mailer --log logs/\n"
      "  dlq redrive --from-file saved.jsonl --to orders-staging"},
     {drain, "drain", "Save dead letters, then delete them", "TARGET", target_help,
      "  dlq drain orders-dlq --out saved.jsonl"},
@@ -53,7 +54,7 @@ constexpr std::array<CommandInfo, 11> command_table{{
     {doctor, "doctor", "Find mistakes in the region's dead-letter settings", "", "",
      "  dlq doctor --json"},
     {setup, "setup", "Create or complete a queue, its DLQ and its redrive policy", "QUEUE", "The source queue",
-     "  dlq setup orders\n"
+     "  dlq setup orders --notify oncall@example.com\n"
      "  dlq setup billing --dlq shared-dlq --max-receives 3"},
     {completion, "completion", "Print a completion script", "SHELL", "bash, zsh or fish",
      "  source <(dlq completion bash)\n"
@@ -63,12 +64,12 @@ constexpr std::array<CommandInfo, 11> command_table{{
 constexpr auto flag_table = std::to_array<Flag>({
     {"dlq", "", "QUEUE", reading | in(setup), "The dead-letter queue"},
     {"queue-url", "-q,--queue,", "QUEUE", reading, "The source queue; its DLQ comes from its redrive policy"},
-    {"function-name", "-f,--fun,", "NAME", reading, "Refused: this release works with queues only"},
+    {"function-name", "-f,--fun,", "NAME", reading, "A function, version or alias, for its own dead letters"},
     {"from-file", "-i,--fromFile,", "FILE", in(bare, show, why, redrive, restore), "Take messages from a file, or - for standard input, and delete nothing"},
     {"where", "", "JQ", reading, "Select from {id, body, attributes, source, group, receives, sent, error}"},
     {"inverted-match", "-v,--invertedMatch,", "TEXT", reading, "Skip messages that contain the text"},
     {"edit", "", "JQ", sending, "Rewrite .body and .attributes"},
-    {"to", "", "QUEUE", sending & ~in(restore), "Send here, and not to each message's source"},
+    {"to", "", "DESTINATION", sending & ~in(restore), "Send to this queue, topic ARN or function:NAME, and not to each message's source"},
     {"out", "", "FILE", in(bare, drain), "Save to this new file, and not to standard output"},
     {"limit", "", "N", reading, "Stop after N selected messages"},
     {"dry-run", "", "", sending | in(drain, setup), "Print what would be done, and change nothing"},
@@ -77,12 +78,13 @@ constexpr auto flag_table = std::to_array<Flag>({
     {"rate", "-w,", "N", reading, "Messages a second at the start; default 10 when sending"},
     {"max-rate", "", "N", reading, "Never more messages a second than this"},
     {"time", "-t,", "SECONDS", reading, "Stop after this long; default 1000 with no subcommand"},
-    {"log", "-l,", "PREFIX", sending, "Write PREFIX + MessageId + .log for each message sent"},
+    {"log", "-l,", "PREFIX", sending, "Write PREFIX + MessageId + .log for each message sent; waits for a function"},
     {"space", "-S,", "N", in(bare, show, drain), "Indent the JSON"},
     {"base", "", "DURATION", in(replay), "The longest wait before the first replay; default 30s"},
     {"cap", "", "DURATION", in(replay), "The longest wait before any replay; default 15m"},
     {"attempts", "", "N", in(replay), "Replays before a message stays for a person; default 3"},
     {"max-receives", "", "N", in(setup), "The policy's maxReceiveCount; default 5"},
+    {"notify", "", "ADDRESS", in(setup), "Add an alarm that tells this e-mail address, webhook or topic ARN"},
     {"lease", "", "DURATION", receiving, "How long held messages stay hidden if dlq is killed; default 30s"},
     {"force", "", "", receiving, "Receive even where that could dead-letter a message onward"},
     {"journal", "", "FOLDER", sending | in(drain), "Default $XDG_STATE_HOME/dlq, or ~/.local/state/dlq"},

@@ -106,7 +106,9 @@ Refusable<Status> why(const Options& options) {
   Summary summary;
   triage::Report report;
   const bool whole = std::ranges::none_of(std::array{"where", "inverted-match", "limit", "time"}, is_given);
-  if (session.on_nixie && whole && std::min(options.rate, options.max_rate) == redrive::RateControl::unlimited) {
+  const bool of_function = session.target && session.target->only && session.target->only->service == "lambda";
+  if (session.on_nixie && whole && !of_function &&
+      std::min(options.rate, options.max_rate) == redrive::RateControl::unlimited) {
     auto summarized =
         client::summarize_messages(session.service->sqs, session.target->dlq.arn, session.source_filter());
     NIXIE_TRY(summarized);

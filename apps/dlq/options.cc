@@ -78,19 +78,18 @@ Fallible<> choose_command(Options& options, Reader& read) {
 
 Fallible<> choose_target(Options& options) {
   const Arguments& arguments = options.arguments;
-  if (arguments.has("function-name")) {
-    return failure(
-        "this release of dlq does not work with functions. Name the function's DLQ with --dlq to show, explain "
-        "or drain it");
-  }
   if (options.command == Command::setup) {
     options.target = arguments.get("target");
-    return options.target.empty() ? failure("name the queue: dlq setup QUEUE") : Fallible<>();
+    const bool only_dlq = arguments.has("dlq") && !arguments.has("max-receives");
+    return options.target.empty() && !only_dlq ? failure("name the queue: dlq setup QUEUE") : Fallible<>();
   }
-  for (const auto& [name, role] :
-       {std::pair("target", Role::either), {"dlq", Role::dlq}, {"queue-url", Role::source}}) {
+  for (const auto& [name, role] : {std::pair("target", Role::either),
+                                   {"dlq", Role::dlq},
+                                   {"queue-url", Role::source},
+                                   {"function-name", Role::function}}) {
     if (!arguments.has(name)) continue;
-    if (!options.target.empty()) return failure("give only one of TARGET, --dlq and --queue-url");
+    if (role == Role::source && arguments.has("function-name")) continue;  // as in @cumulusds/dlq
+    if (!options.target.empty()) return failure("give only one of TARGET, --dlq, --queue-url and --function-name");
     options.target = arguments.get(name);
     options.role = role;
   }
@@ -98,7 +97,7 @@ Fallible<> choose_target(Options& options) {
   const bool optional = !find_flag("queue-url")->applies_to(options.command) ||
                         (!options.from_file.empty() && (options.only_looks() || !options.to.empty()));
   if (options.target.empty() && !optional)
-    return failure("name a dead-letter queue or its source queue; `dlq ls` lists them");
+    return failure("name a dead-letter queue, its source queue or --function-name; `dlq ls` lists them");
   return {};
 }
 

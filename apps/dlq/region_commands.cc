@@ -1,6 +1,7 @@
 #include "commands.h"
+#include "redrive/alerts.h"
+#include "redrive/doctor.h"
 #include "redrive/setup.h"
-#include "redrive/survey.h"
 
 namespace nixie::dlq {
 namespace {
@@ -8,10 +9,33 @@ namespace {
 using client::JsonWriter;
 using redrive::Survey;
 
-Status note_gaps(const Survey& survey, std::string_view coverage) {
-  for (const auto& [name, reason] : survey.unreadable) note(reason, Style::yellow);
-  note(coverage, Style::dim);
+Status note_gaps(const Survey& survey) {
+  for (const auto& [name, reason] : survey.unreadable)
+    note(fmt::format("left out {}: {}", name, reason), Style::yellow);
+  if (!survey.unserved.empty()) note("this server does not list " + redrive::join(survey.unserved), Style::dim);
   return survey.unreadable.empty() ? Status::done : Status::incomplete;
+}
+
+void write_dlq(JsonWriter& json, const client::QueueInfo& dlq, const redrive::Sources& sources) {
+  json.object().field("name", dlq.arn.resource).field("arn", dlq.arn.text()).key("messages").count(dlq.depth.total());
+  json.key("in_flight").count(dlq.depth.in_flight).key("retention_seconds").number(dlq.retention.count() / 1000);
+  json.key("sources").strings(sources.queues).key("subscriptions").array();
+  for (const client::Subscription& subscription : sources.subscriptions) json.string(subscription.arn);
+  json.end().key("functions").strings(sources.functions).key("on_failure").strings(sources.on_failure).end();
+}
+
+Refusable<> make_changes(Service& service, const Options& options, const redrive::Notify& on_change) {
+  const bool alerts = options.arguments.has("notify");
+  const auto recipient = alerts ? redrive::Recipient::parse(options.arguments.get("notify")) : redrive::Recipient();
+  NIXIE_TRY(recipient);
+  const redrive::Setup setup{options.target, options.arguments.get("dlq"), options.max_receives, options.dry_run};
+  const auto dlq = redrive::set_up(service.sqs, setup, on_change);
+  NIXIE_TRY(dlq);
+  // AWS has one point a minute.
+  const std::chrono::seconds period(service.uses_nixie(options) ? 10 : 60);
+  if (alerts)
+    NIXIE_TRY(redrive::set_up_alert(service.connection, {*dlq, *recipient, period, options.dry_run}, on_change));
+  return {};
 }
 
 }  // namespace
@@ -19,7 +43,7 @@ Status note_gaps(const Survey& survey, std::string_view coverage) {
 Refusable<Status> list_dlqs(const Options& options) {
   auto service = Service::open(options);
   NIXIE_TRY(service);
-  auto survey = redrive::survey_region((*service)->sqs);
+  auto survey = redrive::survey_region((*service)->sqs, false);
   NIXIE_TRY(survey);
   std::vector<std::vector<std::string>> rows{{"DLQ", "MESSAGES", "IN FLIGHT", "RETENTION", "SOURCES"}};
   JsonWriter json;
@@ -28,26 +52,25 @@ Refusable<Status> list_dlqs(const Options& options) {
     const auto found = survey->queues.find(name);
     if (found == survey->queues.end()) {
       if (!survey->unreadable.contains(name)) {
-        note(fmt::format("{} is the DLQ of {}, but does not exist", name, redrive::join(sources)), Style::yellow);
+        note(fmt::format("{} is the DLQ of {}, but does not exist", name, redrive::join(sources.labels())),
+             Style::yellow);
       }
       continue;
     }
-    const auto& [arn, depth, retention, policy] = found->second;
-    rows.push_back({name, grouped(depth.total()), grouped(depth.in_flight), redrive::describe_duration(retention),
-                    redrive::join(sources)});
-    json.object().field("name", name).field("arn", arn.text()).key("messages").count(depth.total());
-    json.key("in_flight").count(depth.in_flight).key("retention_seconds").number(retention.count() / 1000);
-    json.key("sources").strings(sources).end();
+    const client::QueueInfo& dlq = found->second;
+    rows.push_back({name, grouped(dlq.depth.total()), grouped(dlq.depth.in_flight),
+                    redrive::describe_duration(dlq.retention), redrive::join(sources.labels())});
+    write_dlq(json, dlq, sources);
   }
-  const std::string none = fmt::format("No queue in {} has a DLQ.\n", (*service)->connection.settings().region);
+  const std::string none = fmt::format("Nothing in {} has a DLQ.\n", (*service)->connection.settings().region);
   NIXIE_TRY(options.json ? print_json(json.finish()) : print(rows.size() > 1 ? table(rows) : none));
-  return note_gaps(*survey, "Listed: the DLQs of queues. Not listed: those that only subscriptions or functions use.");
+  return note_gaps(*survey);
 }
 
 Refusable<Status> doctor(const Options& options) {
   auto service = Service::open(options);
   NIXIE_TRY(service);
-  auto survey = redrive::survey_region((*service)->sqs);
+  auto survey = redrive::survey_region((*service)->sqs, true);
   NIXIE_TRY(survey);
   const bool on_nixie = (*service)->uses_nixie(options);
   std::vector<redrive::Finding> findings = redrive::check_configuration(*survey);
@@ -61,27 +84,23 @@ Refusable<Status> doctor(const Options& options) {
   std::string text;
   JsonWriter json;
   json.array();
-  for (const auto& [check, queue, problem, fix] : findings) {
-    text += fmt::format("{}: {}\n  fix: {}\n", styled(queue, Style::bold), styled(problem), styled(fix, Style::cyan));
-    json.object().field("check", check).field("queue", queue).field("problem", problem).field("fix", fix).end();
+  for (const auto& [check, subject, problem, fix] : findings) {
+    text += fmt::format("{}: {}\n  fix: {}\n", styled(subject, Style::bold), styled(problem), styled(fix, Style::cyan));
+    json.object().field("check", check).field("subject", subject).field("problem", problem).field("fix", fix).end();
   }
-  text += fmt::format("{} problem{} in {} queues\n", findings.size(), findings.size() == 1 ? "" : "s",
-                      survey->queues.size());
+  text += fmt::format("{} problem{} in {}\n", findings.size(), findings.size() == 1 ? "" : "s", survey->region);
   NIXIE_TRY(options.json ? print_json(json.finish()) : print(text));
-  return note_gaps(*survey,
-                   fmt::format("Checked: queues' DLQs, retention, maxReceiveCount, names and expiry{}. Not checked: "
-                               "alarms, subscriptions and functions.",
-                               on_nixie ? "" : " (of up to ten messages in each DLQ)"));
+  if (!on_nixie) note("expiry is judged from up to ten messages of each DLQ", Style::dim);
+  return note_gaps(*survey);
 }
 
 Refusable<Status> set_up(const Options& options) {
   auto service = Service::open(options);
   NIXIE_TRY(service);
   std::vector<std::string> changes;
-  const redrive::Setup setup{options.target, options.arguments.get("dlq"), options.max_receives, options.dry_run};
-  const Refusable<> result =
-      redrive::set_up((*service)->sqs, setup, [&](const std::string& one) { changes.push_back(one); });
-  std::string text = changes.empty() && result ? styled(options.target + " is already set up") + '\n' : "";
+  const Refusable<> result = make_changes(**service, options, [&](const std::string& one) { changes.push_back(one); });
+  const std::string name = options.target.empty() ? options.arguments.get("dlq") : options.target;
+  std::string text = changes.empty() && result ? styled(name + " is already set up") + '\n' : "";
   for (const std::string& change : changes)
     text += fmt::format("{}{}\n", options.dry_run ? "would " : "", styled(change));
   JsonWriter json;

@@ -100,7 +100,7 @@ Fallible<redrive::Journal> Session::open_journal() const {
   const Arguments& arguments = options_.arguments;
   redrive::Journal::Job job{.action = std::string(info_of(options_.command).name),
                             .subject = target ? target->dlq.arn.resource : to_->resource,
-                            .fields = {{"endpoint", service->connection.settings().endpoint},
+                            .fields = {{"endpoint", service->connection.settings().endpoint()},
                                        {"dlq", target ? target->dlq.arn.text() : ""},
                                        {"source", target && target->only ? target->only->text() : ""},
                                        {"to", to_ ? to_->text() : ""},
@@ -121,9 +121,12 @@ Fallible<> Session::close_journal(redrive::Journal& journal, Summary& summary, b
 }
 
 std::string Session::source_filter() const {
-  // A DLQ's only source also owns the messages that do not name one.
-  return target->only && target->sources.value_or(std::vector<client::QueueArn>()).size() != 1 ? target->only->text()
-                                                                                               : "";
+  // The server matches whole ARNs, and a function has one for each version. A DLQ's only source queue may also own the
+  // messages that do not name one.
+  const auto& only = target->only;
+  if (!only || only->service == "lambda" || (only->service == "sqs" && target->sources && target->sources->size() == 1))
+    return "";
+  return only->text();
 }
 
 std::vector<redrive::Stage> Session::stages(Summary& summary) {
@@ -134,8 +137,15 @@ std::vector<redrive::Stage> Session::stages(Summary& summary) {
     return print(redrive::record_of(letter.message, skipped, options_.indent));
   };
 
-  std::vector<redrive::Stage> all{redrive::origin_stage(summary.target, reader_ != nullptr)};
-  if (options_.where) all.push_back(redrive::where_stage(options_.where));
+  const bool from_file = reader_ != nullptr;
+  std::vector<redrive::Stage> all{
+      redrive::recorded_origin_stage(!from_file && client::is_fifo(target->dlq.arn.resource))};
+  // On Nixie, `.source` is what the server has recorded, as in its own summaries and listings.
+  if (options_.where && on_nixie) all.push_back(redrive::where_stage(options_.where));
+  const bool looks_at_source = options_.command == Command::why || options_.where || options_.edit;
+  if (target && (target->only || (looks_at_source && !on_nixie)))
+    all.push_back(redrive::source_stage(*target, from_file));
+  if (options_.where && !on_nixie) all.push_back(redrive::where_stage(options_.where));
   if (!options_.skip_text.empty()) {
     all.push_back(redrive::skip_stage(
         options_.skip_text, [=](const Letter& letter) { return prints ? echo(letter, true) : Fallible<>(); }));
@@ -151,18 +161,19 @@ std::vector<redrive::Stage> Session::stages(Summary& summary) {
         [this](const Letter& letter) { return schedule->judge(letter, service->connection.server_time()); });
   if (options_.edit) all.push_back(redrive::edit_stage(options_.edit));
   if (options_.edit && options_.dry_run) all.back() = previewing(all.back(), summary.previews);
-  if (options_.sends()) all.push_back(redrive::route_stage(summary.target, to_, reader_ != nullptr));
+  if (options_.sends())
+    all.push_back(redrive::route_stage({summary.target, to_ ? to_->text() : "", from_file, moves()}));
   if (schedule) all.emplace_back([this](Letter& letter) { return schedule->stamp(letter); });
   return all;
 }
 
 // The id may come from a file, and must not lead out of the folder.
-Fallible<> Session::write_log(const Letter& letter, const std::string& new_id) const {
+Fallible<> Session::write_log(const Letter& letter, const std::string& text) const {
   const std::string path = options_.log_prefix + percent_encode(letter.message.id).substr(0, 128) + ".log";
   NIXIE_TRY(create_parents(path));
   auto file = File::open(path, O_WRONLY | O_CREAT | O_TRUNC);
   NIXIE_TRY(file);
-  return file->write("Redrive\n" + new_id);
+  return file->write(text);
 }
 
 Summary Session::run(Sink& sink, redrive::Journal* journal) {
@@ -192,9 +203,7 @@ Summary Session::run(Sink& sink, redrive::Journal* journal) {
                    .interrupted = interrupted,
                    .notify = notify};
   if (options_.command == Command::redrive && !options_.dry_run && !reader_) job.watched = target->dlq;
-  if (!options_.log_prefix.empty() && options_.sends()) {
-    job.on_delivered = [this](const Letter& letter, const std::string& new_id) { return write_log(letter, new_id); };
-  }
+  job.on_log = [this](const Letter& letter, const std::string& text) { return write_log(letter, text); };
   job.on_progress = [this](const redrive::Outcome& so_far) {
     if (!schedule) show_progress(so_far.delivered + so_far.kept + so_far.failed, so_far.expected);
   };
@@ -207,9 +216,10 @@ Summary Session::dry_run() {
 }
 
 bool Session::moves() const {
-  // A move tells no new id for a log, and keeps to one type of queue.
-  return on_nixie && options_.log_prefix.empty() &&
-         (!to_ || client::is_fifo(to_->resource) == client::is_fifo(target->dlq.arn.resource));
+  // A move tells no new id for a log, keeps to one type of queue, and does not publish.
+  if (!on_nixie || !options_.log_prefix.empty()) return false;
+  if (!to_ || to_->service == "lambda") return true;
+  return to_->service == "sqs" && client::is_fifo(to_->resource) == client::is_fifo(target->dlq.arn.resource);
 }
 
 Fallible<Summary> Session::send() {
@@ -217,8 +227,9 @@ Fallible<Summary> Session::send() {
   auto journal = open_journal();
   NIXIE_TRY(journal);
   NIXIE_TRY(journal->begin());
-  const auto sink = moves() ? redrive::nixie_sink(service->sqs, target->dlq.arn)
-                            : redrive::queue_sink(service->sqs, reader_ ? journal->run() : "");
+  const auto sink =
+      moves() ? redrive::nixie_sink(service->sqs, target->dlq.arn)
+              : redrive::sending_sink(service->sqs, reader_ ? journal->run() : "", !options_.log_prefix.empty());
   Summary summary = run(*sink, &*journal);
   // Nothing leaves a file, so only the journal knows what is left of it.
   const redrive::Outcome& outcome = summary.outcome;

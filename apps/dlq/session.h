@@ -49,10 +49,10 @@ class Session {
   Refusable<> find_queues();
   Fallible<> check_file();
   std::vector<redrive::Stage> stages(Summary& summary);
-  Fallible<> write_log(const redrive::Letter& letter, const std::string& new_id) const;
+  Fallible<> write_log(const redrive::Letter& letter, const std::string& text) const;
 
   const Options& options_;
-  std::optional<client::QueueArn> to_;
+  std::optional<aws::Arn> to_;
   std::unique_ptr<redrive::DumpReader> reader_;
   std::uint64_t records_ = 0;
   std::string file_hash_;

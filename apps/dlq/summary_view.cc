@@ -78,7 +78,7 @@ void suggest_detour(const Options& options, const redrive::Target& target) {
   if (options.only_looks()) note(fmt::format("  dlq {} --from-file saved.jsonl", info_of(options.command).name));
 
   std::string where = options.where ? arguments.get("where") : "true";
-  if (target.only) where = fmt::format(".source == \"{}\" and ({})", target.only->resource, where);
+  if (target.only) where = fmt::format(".source == \"{}\" and ({})", triage::source_name(target.only->text()), where);
   if (!options.sends() || !options.skip_text.empty()) where = "YOUR SELECTION";
   place += typed_flags(arguments, {"rate", "max-rate"}) + " --from-file saved.jsonl --where ";
   note(fmt::format("  dlq redrive{}{}{}", place, shell_word(where), typed_flags(arguments, {"edit", "to"})));

@@ -14,7 +14,7 @@ namespace nixie::client {
 namespace {
 
 TEST(Endpoint, EveryPartitionHasItsDomain) {
-  const auto usual = [](const char* region) { return sqs_endpoint(region, false, false).value(); };
+  const auto usual = [](const char* region) { return aws_endpoint(Api::sqs, region, false, false).value(); };
   EXPECT_EQ(usual("eu-west-1"), "https://sqs.eu-west-1.amazonaws.com");
   EXPECT_EQ(usual("cn-north-1"), "https://sqs.cn-north-1.amazonaws.com.cn");
   EXPECT_EQ(usual("us-gov-west-1"), "https://sqs.us-gov-west-1.amazonaws.com");
@@ -26,14 +26,25 @@ TEST(Endpoint, EveryPartitionHasItsDomain) {
 }
 
 TEST(Endpoint, FipsAndDualStack) {
-  EXPECT_EQ(sqs_endpoint("us-east-1", true, false).value(), "https://sqs-fips.us-east-1.amazonaws.com");
-  EXPECT_EQ(sqs_endpoint("us-gov-east-1", true, false).value(), "https://sqs.us-gov-east-1.amazonaws.com");
-  EXPECT_EQ(sqs_endpoint("us-gov-east-1", true, true).value(), "https://sqs-fips.us-gov-east-1.api.aws");
-  EXPECT_EQ(sqs_endpoint("cn-north-1", false, true).value(), "https://sqs.cn-north-1.api.amazonwebservices.com.cn");
+  EXPECT_EQ(aws_endpoint(Api::sqs, "us-east-1", true, false).value(), "https://sqs-fips.us-east-1.amazonaws.com");
+  EXPECT_EQ(aws_endpoint(Api::sqs, "us-gov-east-1", true, false).value(), "https://sqs.us-gov-east-1.amazonaws.com");
+  EXPECT_EQ(aws_endpoint(Api::sqs, "us-gov-east-1", true, true).value(), "https://sqs-fips.us-gov-east-1.api.aws");
+  EXPECT_EQ(aws_endpoint(Api::sqs, "cn-north-1", false, true).value(),
+            "https://sqs.cn-north-1.api.amazonwebservices.com.cn");
+}
+
+TEST(Endpoint, EachServiceHasItsHost) {
+  EXPECT_EQ(aws_endpoint(Api::sns, "cn-north-1", false, false).value(), "https://sns.cn-north-1.amazonaws.com.cn");
+  EXPECT_EQ(aws_endpoint(Api::cloudwatch, "us-east-1", true, false).value(),
+            "https://monitoring-fips.us-east-1.amazonaws.com");
+  EXPECT_EQ(aws_endpoint(Api::sns, "us-gov-west-1", true, false).value(), "https://sns.us-gov-west-1.amazonaws.com");
+  EXPECT_EQ(aws_endpoint(Api::lambda, "us-gov-west-1", true, false).value(),
+            "https://lambda-fips.us-gov-west-1.amazonaws.com");
 }
 
 TEST(Endpoint, ARegionCannotNameAnotherHost) {
-  for (const char* region : {"", "a.example/", "a#", "a@b", "a\r\nb"}) EXPECT_FALSE(sqs_endpoint(region, false, false));
+  for (const char* region : {"", "a.example/", "a#", "a@b", "a\r\nb"})
+    EXPECT_FALSE(aws_endpoint(Api::sqs, region, false, false));
 }
 
 TEST(Endpoint, AQueueUrlTellsItsRegion) {
@@ -84,16 +95,26 @@ TEST_F(SettingsTest, AConfigFileMayBeTypedLoosely) {
 TEST_F(SettingsTest, TheMostSpecificEndpointWins) {
   const std::string config = "[default]\nendpoint_url = http://profile\n";
   const std::string with_services = config + "services = s\n[services s]\nsqs =\n  endpoint_url = http://service\n";
-  EXPECT_EQ(load("", {.fallback_endpoint = "http://queue"})->endpoint, "http://queue");
-  EXPECT_EQ(load(config, {.fallback_endpoint = "http://queue"})->endpoint, "http://profile");
-  EXPECT_EQ(load(with_services)->endpoint, "http://service");
+  EXPECT_EQ(load("", {.fallback_endpoint = "http://queue"})->endpoint(), "http://queue");
+  EXPECT_EQ(load(config, {.fallback_endpoint = "http://queue"})->endpoint(), "http://profile");
+  EXPECT_EQ(load(with_services)->endpoint(), "http://service");
   EXPECT_FALSE(load(config + "services = missing\n"));
   variables["AWS_ENDPOINT_URL"] = "http://variable";
-  EXPECT_EQ(load(with_services)->endpoint, "http://variable");
+  EXPECT_EQ(load(with_services)->endpoint(), "http://variable");
   variables["AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"] = "true";
-  EXPECT_EQ(load(with_services)->endpoint, "");
-  EXPECT_EQ(load(with_services, {.endpoint = "http://flag"})->endpoint, "http://flag");
+  EXPECT_EQ(load(with_services)->endpoint(), "");
+  EXPECT_EQ(load(with_services, {.endpoint = "http://flag"})->endpoint(), "http://flag");
   EXPECT_FALSE(load("", {.endpoint = "localhost:4566"}));
+}
+
+TEST_F(SettingsTest, OtherServicesFollowTheQueuesOffAws) {
+  variables["AWS_ENDPOINT_URL_SQS"] = "http://queues";
+  variables["AWS_ENDPOINT_URL_CLOUDWATCH"] = "http://alarms";
+  const auto settings = load("[default]\nservices = s\n[services s]\nlambda =\n  endpoint_url = http://functions\n");
+  EXPECT_EQ(settings->endpoint(Api::sns), "http://queues");
+  EXPECT_EQ(settings->endpoint(Api::lambda), "http://functions");
+  EXPECT_EQ(settings->endpoint(Api::cloudwatch), "http://alarms");
+  EXPECT_EQ(load("", {.endpoint = "https://vpce-1.sqs.sa-east-1.vpce.amazonaws.com"})->endpoint(Api::sns), "");
 }
 
 TEST_F(SettingsTest, AProfileWithARoleDoesNotUseItsOwnKeys) {

@@ -1,8 +1,8 @@
 #include "client/connection.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
+#include <set>
 
 #include <curl/curl.h>
 
@@ -22,62 +22,27 @@ using Kind = CallError::Kind;
 constexpr Backoff retry_backoff{.base = 50ms, .cap = 2s};
 constexpr Duration first_contact_patience = 1s;
 constexpr Duration refresh_margin = 5min;
-constexpr std::string_view content_type = "application/x-amz-json-1.0";
+constexpr Duration webhook_timeout = 15s;
 
 struct Pending {
-  Connection::Call call;
+  Call call;
   Bytes body;
-  Handler<Connection::Reply> handler;
+  Handler<Reply> handler;
   std::optional<Instant> failing_since;
   std::uint32_t tries = 0;
   bool in_doubt = false;
 };
 
-std::string_view action_of(const Connection::Call& call) {
-  return std::string_view(call.target).substr(call.target.find('.') + 1);
+std::string_view content_type_of(Api api) {
+  if (api == Api::sqs) return "application/x-amz-json-1.0";
+  return api == Api::lambda ? "application/json" : "application/x-www-form-urlencoded; charset=utf-8";
 }
 
-CallError error_of(const Connection::Call& call, Kind kind, std::string code, std::string_view reason) {
-  std::string message = fmt::format("{} on {} failed: {}", action_of(call), call.resource, reason);
-  return {{std::move(message)}, kind, std::move(code)};
-}
-
-// What to do about a refusal.
-std::string advice(const Connection::Call& call, std::string_view code) {
-  std::string_view action = action_of(call);
-  if (action.ends_with("Batch")) action.remove_suffix(5);
-  if (code.contains("Kms") || code.starts_with("KMS")) {
-    return "The queue's key must be enabled and allow kms:Decrypt and kms:GenerateDataKey";
-  }
-  if (code.contains("AccessDenied")) return fmt::format("It needs the permission sqs:{} on {}", action, call.resource);
-  return "Check the credentials, the profile and this machine's clock";
-}
-
-CallError error_of(const Connection::Call& call, int status, Json json) {
-  const std::string type = json["__type"].text();
-  const std::string code = type.empty() ? fmt::format("HTTP {}", status) : type.substr(type.find('#') + 1);
-  const std::string text = (json["message"] ? json["message"] : json["Message"]).text();
-  const std::string reason = aws::excerpt(text.empty() ? code : fmt::format("{} ({})", text, code));
-  if (status >= 500 || status == 429 || status == 408 || is_throttling(code)) {
-    CallError error = error_of(call, Kind::transient, code, reason);
-    error.in_doubt = status >= 500 && !is_throttling(code);
-    return error;
-  }
-  if (code == "QueueDoesNotExist" || code.ends_with("NonExistentQueue")) {
-    return error_of(call, Kind::no_such_queue, code, reason);
-  }
-  constexpr std::array denials{"AccessDenied",    "Token",          "Signature", "UnrecognizedClient",
-                               "InvalidSecurity", "RequestExpired", "Kms",       "KMS"};
-  const bool denied = std::ranges::any_of(denials, [&](const char* part) { return code.contains(part); });
-  if (!denied && (status != 403 || code == "OverLimit")) return error_of(call, Kind::refused, code, reason);
-  return error_of(call, Kind::denied, code, fmt::format("{}. {}", reason, advice(call, code)));
+bool breaks_line(const std::string& header) {
+  return header.contains('\r') || header.contains('\n');
 }
 
 }  // namespace
-
-bool is_throttling(std::string_view code) {
-  return code.contains("Throttl") || code == "RequestLimitExceeded" || code == "TooManyRequestsException";
-}
 
 struct Connection::State {
   struct Route {
@@ -91,16 +56,16 @@ struct Connection::State {
   JsonParser parser;
   std::optional<Credentials> credentials = settings.keys;
   Timestamp refresh_at = settings.keys ? never : Timestamp();
-  std::map<std::string, Route> routes;  // by region
+  std::map<std::pair<Api, std::string>, Route> routes;  // by service and region
   std::multimap<Instant, std::move_only_function<void()>> timers;
   Troubles troubles;
-  bool answered = false;
+  std::set<Api> answered;
   bool nixie = false;
   Duration skew{};
 
-  [[nodiscard]] Fallible<std::string> endpoint(std::string_view region) const {
-    auto usual = sqs_endpoint(region, settings.fips, settings.dual_stack);
-    return !usual || settings.endpoint.empty() ? usual : settings.endpoint;
+  [[nodiscard]] Fallible<std::string> endpoint(Api api, std::string_view region) const {
+    auto usual = aws_endpoint(api, region, settings.fips, settings.dual_stack);
+    return !usual || settings.endpoint(api).empty() ? usual : settings.endpoint(api);
   }
 
   Fallible<> refresh_credentials(Timestamp now) {
@@ -116,26 +81,33 @@ struct Connection::State {
 
   Fallible<http::Client::Request> sign(const Pending& pending) {
     const Call& call = pending.call;
-    NIXIE_TRY(endpoint(call.region));
+    const auto origin = endpoint(call.api, call.region);
+    NIXIE_TRY(origin);
     NIXIE_TRY(refresh_credentials(wall_time()));
     const std::string time = aws::amz_date(wall_time());
-    auto route = routes.find(call.region);
+    auto route = routes.find({call.api, call.region});
     if (route == routes.end() || !time.starts_with(route->second.day)) {
       const std::string day = time.substr(0, 8);
-      Route fresh{*Url::parse(*endpoint(call.region)), day, {credentials->secret_access_key, day, call.region, "sqs"}};
-      route = routes.insert_or_assign(call.region, std::move(fresh)).first;
+      Route fresh{
+          *Url::parse(*origin), day, {credentials->secret_access_key, day, call.region, signing_name_of(call.api)}};
+      route = routes.insert_or_assign({call.api, call.region}, std::move(fresh)).first;
     }
     const auto& [url, day, key] = route->second;
 
-    std::vector<aws::SignedHeader> headers{
-        {"content-type", content_type}, {"host", url.authority}, {"x-amz-date", time}};
+    std::vector<aws::SignedHeader> headers{{"host", url.authority}, {"x-amz-date", time}};
+    if (!call.get) headers.push_back({"content-type", content_type_of(call.api)});
     if (!credentials->session_token.empty()) headers.push_back({"x-amz-security-token", credentials->session_token});
-    headers.push_back({"x-amz-target", call.target});
-    http::Client::Request request{.url = url.origin() + url.path, .body = pending.body, .timeout = call.timeout};
+    if (call.api == Api::sqs) headers.push_back({"x-amz-target", call.target});
+    for (const auto& [name, value] : call.headers) headers.push_back({name, value});
+    std::ranges::sort(headers, {}, &aws::SignedHeader::name);
+    const std::string path =
+        call.path.empty() ? url.path : url.path.substr(0, url.path.find_last_not_of('/') + 1) + call.path;
+    http::Client::Request request{.url = url.origin() + path + (call.query.empty() ? "" : "?" + call.query),
+                                  .body = call.get ? nullptr : pending.body,
+                                  .timeout = call.timeout};
     for (const auto& [name, value] : headers) request.headers.push_back(fmt::format("{}: {}", name, value));
-    const aws::SignedRequest parts{"POST", url.path, "", headers, *pending.body, time};
+    const aws::SignedRequest parts{call.get ? "GET" : "POST", path, call.query, headers, *pending.body, time};
     request.headers.push_back("authorization: " + key.authorization(credentials->access_key_id, parts));
-    const auto breaks_line = [](const std::string& header) { return header.contains('\r') || header.contains('\n'); };
     if (std::ranges::any_of(request.headers, breaks_line)) return failure("the AWS credentials contain a line break");
     return request;
   }
@@ -154,28 +126,31 @@ struct Connection::State {
   }
 
   void on_fault(Pending pending, const http::Client::Fault& fault) {
-    const std::string reason = fmt::format("no answer from {}: {}", *endpoint(pending.call.region), fault.message);
+    const std::string reason =
+        fmt::format("no answer from {}: {}", *endpoint(pending.call.api, pending.call.region), fault.message);
     CallError error = error_of(pending.call, fault.permanent ? Kind::denied : Kind::transient, "", reason);
     error.in_doubt = fault.sent;
     fail(std::move(pending), std::move(error));
   }
 
   void on_reply(Pending pending, const http::Client::Reply& reply) {
-    answered = true;
+    const Call& call = pending.call;
+    answered.insert(call.api);
     const Json json = parser.parse(reply.body.empty() ? std::string_view("{}") : reply.body).value_or(Json());
-    if (reply.status != 200) {
-      CallError error = error_of(pending.call, reply.status, json);
+    const Reply whole{reply.status, json, reply.body, pending.in_doubt, reply.header};
+    if (reply.status / 100 != 2) {
+      CallError error = error_of(call, whole);
       troubles.throttled += error.kind == Kind::transient && !error.in_doubt ? 1 : 0;
       return fail(std::move(pending), std::move(error));
     }
-    if (!json.is_object()) {
-      CallError error = error_of(pending.call, Kind::refused, "", "the reply is not JSON; is the endpoint SQS?");
+    if (call.api == Api::sqs && !json.is_object()) {
+      CallError error = error_of(call, Kind::refused, "", "the reply is not JSON; is the endpoint SQS?");
       error.in_doubt = true;
       return fail(std::move(pending), std::move(error));
     }
-    nixie = !reply.header("x-nixie-version").empty();
-    if (pending.call.target.ends_with("GetQueueAttributes")) note_date(reply.header("date"));
-    pending.handler(Reply{json, reply.body, pending.in_doubt});
+    if (call.api == Api::sqs) nixie = !reply.header("x-nixie-version").empty();
+    if (call.target.ends_with("GetQueueAttributes")) note_date(reply.header("date"));
+    pending.handler(whole);
   }
 
   void note_date(std::string_view header) {
@@ -191,7 +166,8 @@ struct Connection::State {
     error.in_doubt = pending.in_doubt |= error.in_doubt;
     const Instant now = Clock::now();
     pending.failing_since = pending.failing_since.value_or(now);
-    const bool patient = now - *pending.failing_since < (answered ? patience : first_contact_patience);
+    const bool patient =
+        now - *pending.failing_since < (answered.contains(pending.call.api) ? patience : first_contact_patience);
     if (error.kind != Kind::transient || !pending.call.repeatable || !patient) {
       return pending.handler(std::unexpected(std::move(error)));
     }
@@ -206,6 +182,22 @@ Connection::~Connection() = default;
 void Connection::call(Call call, Handler<Reply> handler) {
   Bytes body = share(std::move(call.body));
   state_->start({std::move(call), std::move(body), std::move(handler)});
+}
+
+void Connection::post(std::string url, std::vector<std::string> headers, std::string body, Handler<void> handler) {
+  if (std::ranges::any_of(headers, breaks_line))
+    return handler(std::unexpected(CallError{{"a header has a line break"}}));
+  state_->http.post(
+      {std::move(url), std::move(headers), share(std::move(body)), webhook_timeout},
+      [handler = std::move(handler)](auto reply) mutable {
+        if (reply && reply->status / 100 == 2) return handler({});
+        const bool passing = reply ? reply->status == 503 || reply->status == 429 : !reply.error().permanent;
+        const std::string reason = reply ? fmt::format("it answered HTTP {}", reply->status) : reply.error().message;
+        handler(std::unexpected(CallError{{"the webhook failed: " + reason},
+                                          passing ? Kind::transient : Kind::refused,
+                                          "",
+                                          !reply && reply.error().sent}));
+      });
 }
 
 void Connection::flush() {
@@ -225,8 +217,8 @@ const Settings& Connection::settings() const {
   return state_->settings;
 }
 
-Fallible<std::string> Connection::endpoint(std::string_view region) const {
-  return state_->endpoint(region);
+Fallible<std::string> Connection::endpoint(Api api, std::string_view region) const {
+  return state_->endpoint(api, region);
 }
 
 Connection::Troubles Connection::troubles() const {

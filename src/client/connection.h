@@ -2,16 +2,15 @@
 
 #include <chrono>
 #include <cstdint>
-#include <expected>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "base/time.h"
-#include "client/json.h"
+#include "client/call.h"
 #include "client/settings.h"
 
 namespace nixie::client {
@@ -19,47 +18,9 @@ namespace nixie::client {
 using Clock = std::chrono::steady_clock;
 using Instant = Clock::time_point;
 
-struct CallError : Failure {
-  enum class Kind : std::uint8_t {
-    transient,  // throttled, or the server or the network failed
-    denied,     // permissions or credentials
-    no_such_queue,
-    refused,  // anything else: the same call would fail again
-  };
-
-  Kind kind = Kind::refused;
-  std::string code;
-  bool in_doubt = false;  // the server may have acted on the call
-};
-
-template <class T>
-using Called = std::expected<T, CallError>;
-
-template <class T>
-using Handler = std::move_only_function<void(Called<T>)>;
-
-// Whether an error code, of a call or of one entry of a batch, asks the caller to slow down.
-[[nodiscard]] bool is_throttling(std::string_view code);
-
-// Signed calls in SQS's JSON protocol, to any region, many at once. Handlers run only inside run(). Not thread-safe.
+// Signed calls to any service and region, many at once. Handlers run only inside run(). Not thread-safe.
 class Connection {
  public:
-  struct Call {
-    std::string target;  // like "AmazonSQS.SendMessageBatch"
-    std::string region;
-    std::string resource;  // for error messages
-    std::string body;
-    bool repeatable = true;  // if so, a transient failure is tried again until patience runs out
-    Duration timeout = std::chrono::seconds(30);
-  };
-
-  // Valid while its handler runs.
-  struct Reply {
-    Json json;
-    std::string_view text;
-    bool repeated = false;  // an earlier try of this call may have taken effect
-  };
-
   // Counts since the start, for callers that watch for changes.
   struct Troubles {
     std::uint64_t throttled = 0;
@@ -73,6 +34,9 @@ class Connection {
   ~Connection();
 
   void call(Call call, Handler<Reply> handler);
+
+  // One unsigned POST, to a subscriber. Any status but 2xx is an error.
+  void post(std::string url, std::vector<std::string> headers, std::string body, Handler<void> handler);
 
   // Writes the calls that can be written now, and runs no handler.
   void flush();
@@ -89,11 +53,29 @@ class Connection {
     return std::move(*result);
   }
 
+  // What `decode` makes of the reply to a call.
+  template <class T, class Decode>
+  Called<T> call_and_wait(Call one, Decode decode) {
+    return wait<T>([&](Handler<T> handler) { call(std::move(one), decoding(std::move(handler), std::move(decode))); });
+  }
+
+  // Calls `start(item, done)` for each item, a few at a time, and returns when each has called `done`.
+  template <class Items, class Start>
+  void for_each(Items&& items, std::size_t most_at_once, Start start) {
+    std::size_t open = 0;
+    for (auto& item : items) {
+      while (open >= most_at_once) run(std::chrono::seconds(1));
+      ++open;
+      start(item, [&open] { --open; });
+    }
+    while (open > 0) run(std::chrono::seconds(1));
+  }
+
   [[nodiscard]] const Settings& settings() const;
-  [[nodiscard]] Fallible<std::string> endpoint(std::string_view region) const;
+  [[nodiscard]] Fallible<std::string> endpoint(Api api, std::string_view region) const;
   [[nodiscard]] Troubles troubles() const;
 
-  // Whether the last reply came from Nixie.
+  // Whether SQS's last reply came from Nixie.
   [[nodiscard]] bool is_nixie() const;
 
   // Our clock, or the server's if its Date header disagrees with ours.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 #include <curl/curl.h>
 
@@ -30,6 +31,15 @@ constexpr std::array<Partition, 8> partitions{{
 }};
 
 }  // namespace
+
+std::string_view name_of(Api api) {
+  constexpr std::array<std::string_view, all_apis.size()> names{"sqs", "sns", "lambda", "cloudwatch"};
+  return names.at(std::to_underlying(api));
+}
+
+std::string_view signing_name_of(Api api) {
+  return api == Api::cloudwatch ? "monitoring" : name_of(api);
+}
 
 std::optional<Url> Url::parse(std::string_view text) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
@@ -67,13 +77,14 @@ std::optional<std::string> Url::aws_region() const {
   return std::nullopt;
 }
 
-Fallible<std::string> sqs_endpoint(std::string_view region, bool fips, bool dual_stack) {
+Fallible<std::string> aws_endpoint(Api api, std::string_view region, bool fips, bool dual_stack) {
   if (region.empty()) return failure("no region is set: give --region, set AWS_REGION, or name the queue by its ARN");
   if (!is_alphanumeric_or(region, "-")) return failure("\"{}\" is not the name of a region", region);
   const Partition& partition = *std::ranges::find(partitions, aws::partition_of(region), &Partition::name);
-  // GovCloud's usual endpoints are its FIPS endpoints.
-  const bool suffix = fips && (dual_stack || partition.name != "aws-us-gov");
-  return fmt::format("https://sqs{}.{}.{}", suffix ? "-fips" : "", region,
+  // GovCloud's usual endpoints are its FIPS endpoints, except for Lambda.
+  const bool suffix =
+      fips && ((dual_stack && api != Api::cloudwatch) || api == Api::lambda || partition.name != "aws-us-gov");
+  return fmt::format("https://{}{}.{}.{}", signing_name_of(api), suffix ? "-fips" : "", region,
                      dual_stack ? partition.dual_stack_domain : partition.domain);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +9,16 @@
 #include "base/result.h"
 
 namespace nixie::client {
+
+enum class Api : std::uint8_t { sqs, sns, lambda, cloudwatch };
+
+inline constexpr std::array all_apis{Api::sqs, Api::sns, Api::lambda, Api::cloudwatch};
+
+// As permissions and settings name it.
+[[nodiscard]] std::string_view name_of(Api api);
+
+// As hosts and signatures name it.
+[[nodiscard]] std::string_view signing_name_of(Api api);
 
 // An http or https URL with no user, query or fragment.
 struct Url {
@@ -24,7 +36,7 @@ struct Url {
   [[nodiscard]] std::optional<std::string> aws_region() const;
 };
 
-// AWS's own SQS endpoint, in any partition. Fails on a region that could name another host.
-[[nodiscard]] Fallible<std::string> sqs_endpoint(std::string_view region, bool fips, bool dual_stack);
+// AWS's own endpoint, in any partition. Fails on a region that could name another host.
+[[nodiscard]] Fallible<std::string> aws_endpoint(Api api, std::string_view region, bool fips, bool dual_stack);
 
 }  // namespace nixie::client

@@ -5,8 +5,6 @@
 namespace nixie::client {
 namespace {
 
-using Reply = Connection::Reply;
-
 // A reply names only the entries that failed.
 Handler<Reply> reading_failures(std::vector<std::string> refs, Handler<BatchResult> handler) {
   return decoding(std::move(handler), [refs = std::move(refs)](const Reply& reply) {
@@ -18,8 +16,7 @@ Handler<Reply> reading_failures(std::vector<std::string> refs, Handler<BatchResu
       if (found == failed.end()) continue;
       const std::string code = found->second["Code"].text();
       if (code == stale_selection && reply.repeated) continue;
-      const std::string reason = aws::excerpt(fmt::format("{} ({})", found->second["Message"].text(), code));
-      results[index] = {.state = EntryResult::State::refused, .code = code, .reason = reason};
+      results[index] = EntryResult::failed(code, found->second["Message"].text(), true);
     }
     return results;
   });
@@ -44,23 +41,20 @@ void list_messages(Sqs& sqs, const QueueArn& queue, const ListFilter& filter, co
 
 Called<triage::Report> summarize_messages(Sqs& sqs, const QueueArn& queue, const std::string& source_arn) {
   JsonWriter request = sqs.request_for(queue);
-  Connection::Call call =
-      Sqs::call_for("Nixie.SummarizeMessages", queue, request.field_unless_empty("SourceArn", source_arn));
+  Call call = Sqs::call_for("Nixie.SummarizeMessages", queue, request.field_unless_empty("SourceArn", source_arn));
   call.timeout = std::chrono::minutes(30);
   const auto decode = [](const Reply& reply) -> Called<triage::Report> {
     auto report = triage::report_from_json(reply.text);
     if (!report) return std::unexpected(CallError{report.error()});
     return std::move(*report);
   };
-  return sqs.connection().wait<triage::Report>([&](Handler<triage::Report> handler) {
-    sqs.connection().call(std::move(call), decoding(std::move(handler), decode));
-  });
+  return sqs.connection().call_and_wait<triage::Report>(std::move(call), decode);
 }
 
 void redrive_messages(Sqs& sqs, const QueueArn& queue, const std::string& destination_arn,
                       std::span<const Moving> entries, Handler<BatchResult> handler) {
   JsonWriter request = sqs.request_for(queue);
-  request.field("DestinationArn", destination_arn).key("Entries").array();
+  request.field_unless_empty("DestinationArn", destination_arn).key("Entries").array();
   std::vector<std::string> refs;
   refs.reserve(entries.size());
   for (const auto& [message, edited] : entries) {

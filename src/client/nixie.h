@@ -38,6 +38,7 @@ void list_messages(Sqs& sqs, const QueueArn& queue, const ListFilter& filter, co
 
 [[nodiscard]] Called<triage::Report> summarize_messages(Sqs& sqs, const QueueArn& queue, const std::string& source_arn);
 
+// With no destination, each goes to its own source.
 void redrive_messages(Sqs& sqs, const QueueArn& queue, const std::string& destination_arn,
                       std::span<const Moving> entries, Handler<BatchResult> handler);
 

@@ -1,6 +1,7 @@
 #include "client/settings.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 
 #include "base/file.h"
@@ -141,15 +142,24 @@ Fallible<Settings> load_settings(const SettingFlags& flags, const Environment& e
   settings.fips = is_on("AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint");
   settings.dual_stack = is_on("AWS_USE_DUALSTACK_ENDPOINT", "use_dualstack_endpoint");
   const bool ignored = is_on("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "ignore_configured_endpoint_urls");
-  const std::string configured =
-      first_of({environment("AWS_ENDPOINT_URL_SQS"), setting("AWS_ENDPOINT_URL", "sqs.endpoint_url"),
-                (*profile)["endpoint_url"]});
-  settings.endpoint = first_of({flags.endpoint, ignored ? "" : configured, flags.fallback_endpoint});
-
-  const auto url = Url::parse(settings.endpoint);
-  if (!settings.endpoint.empty() && !url) {
-    return failure("the endpoint \"{}\" is not a URL like http://localhost:4566", settings.endpoint);
+  // Queues on another server must not be matched with the topics and functions on AWS.
+  std::string fallback = flags.fallback_endpoint;
+  for (const Api api : all_apis) {
+    std::string variable = fmt::format("AWS_ENDPOINT_URL_{}", name_of(api));
+    for (char& c : variable) c = static_cast<char>(std::toupper(c));
+    const std::string configured =
+        first_of({environment(variable), setting("AWS_ENDPOINT_URL", fmt::format("{}.endpoint_url", name_of(api))),
+                  (*profile)["endpoint_url"]});
+    const std::string endpoint = first_of({flags.endpoint, ignored ? "" : configured, fallback});
+    const auto url = Url::parse(endpoint);
+    if (!endpoint.empty() && !url)
+      return failure("the endpoint \"{}\" is not a URL like http://localhost:4566", endpoint);
+    const bool is_aws_sqs = url && url->aws_region();
+    if (api == Api::sqs && !is_aws_sqs) fallback = endpoint;
+    settings.endpoints[api] = is_aws_sqs && api != Api::sqs ? "" : endpoint;
   }
+
+  const auto url = Url::parse(settings.endpoint());
   const bool loopback = url && url->is_loopback();
   if (settings.region.empty() && loopback) settings.region = "us-east-1";
   auto keys = find_keys(flags, environment, *profile, loopback);

@@ -8,6 +8,7 @@
 
 #include "base/result.h"
 #include "base/time.h"
+#include "client/endpoint.h"
 
 namespace nixie::client {
 
@@ -20,13 +21,16 @@ struct Credentials {
 
 // How to reach AWS. Each setting comes from a flag, else from an AWS_* variable, else from the profile's files.
 struct Settings {
-  std::string profile;   // empty unless one was named
-  std::string region;    // may be empty
-  std::string endpoint;  // empty for AWS's own
+  std::string profile;  // empty unless one was named
+  std::string region;   // may be empty
+  std::map<Api, std::string> endpoints;
   std::string ca_bundle;
   bool fips = false;
   bool dual_stack = false;
   std::optional<Credentials> keys;  // empty if the aws CLI has to find them
+
+  // Empty for AWS's own.
+  [[nodiscard]] const std::string& endpoint(Api api = Api::sqs) const { return endpoints.at(api); }
 };
 
 struct SettingFlags {

@@ -6,20 +6,7 @@
 namespace nixie::client {
 namespace {
 
-using Call = Connection::Call;
-using Reply = Connection::Reply;
-
 constexpr std::int64_t page_size = 1000;
-
-std::unexpected<CallError> malformed(std::string_view what) {
-  return std::unexpected(CallError{{fmt::format("the server's reply is not understood: {}", what)}});
-}
-
-template <class T, class Decode>
-Called<T> call_and_wait(Connection& connection, Call call, Decode decode) {
-  return connection.wait<T>(
-      [&](Handler<T> handler) { connection.call(std::move(call), decoding(std::move(handler), std::move(decode))); });
-}
 
 Called<QueueArn> read_queue(Json url, const std::string& region) {
   auto queue = queue_at(url.text(), region);
@@ -33,7 +20,7 @@ Called<std::vector<QueueArn>> list_pages(Connection& connection, std::string_vie
   std::string token;
   do {
     const Call call = call_with(token);
-    NIXIE_TRY(call_and_wait<void>(connection, call, [&](const Reply& reply) -> Called<void> {
+    NIXIE_TRY(connection.call_and_wait<void>(call, [&](const Reply& reply) -> Called<void> {
       for (const Json& url : reply.json[member].elements()) {
         auto queue = read_queue(url, call.region);
         NIXIE_TRY(queue);
@@ -63,7 +50,8 @@ QueueInfo read_info(const QueueArn& queue, Json attributes) {
   QueueInfo info{.arn = QueueArn::parse(attributes["QueueArn"].text()).value_or(queue),
                  .depth = {number("ApproximateNumberOfMessages"), number("ApproximateNumberOfMessagesNotVisible"),
                            number("ApproximateNumberOfMessagesDelayed")},
-                 .retention = std::chrono::seconds(number("MessageRetentionPeriod"))};
+                 .retention = std::chrono::seconds(number("MessageRetentionPeriod")),
+                 .visibility = std::chrono::seconds(number("VisibilityTimeout"))};
   JsonParser parser;
   const Json policy = parser.parse(attributes["RedrivePolicy"].text()).value_or(Json());
   if (auto target = QueueArn::parse(policy["deadLetterTargetArn"].text())) {
@@ -85,10 +73,7 @@ Handler<Reply> reading_batch(std::size_t size, Handler<BatchResult> handler) {
       put(entry, {State::done, entry["MessageId"].text(), entry["MD5OfMessageBody"].text()});
     }
     for (const Json& entry : reply.json["Failed"].elements()) {
-      const std::string code = entry["Code"].text();
-      put(entry, {.state = entry["SenderFault"].is_true() && !is_throttling(code) ? State::refused : State::transient,
-                  .code = code,
-                  .reason = aws::excerpt(fmt::format("{} ({})", entry["Message"].text(), code))});
+      put(entry, EntryResult::failed(entry["Code"].text(), entry["Message"].text(), entry["SenderFault"].is_true()));
     }
     return results;
   });
@@ -129,7 +114,7 @@ Called<std::vector<Message>> read_messages(const Reply& reply) {
 
 JsonWriter Sqs::request_for(const QueueArn& queue) const {
   // A call for a region that has no endpoint fails with that reason.
-  const std::string endpoint = connection_.endpoint(queue.region).value_or("");
+  const std::string endpoint = connection_.endpoint(Api::sqs, queue.region).value_or("");
   JsonWriter request;
   request.object().field("QueueUrl", fmt::format("{}{}{}/{}", endpoint, endpoint.ends_with('/') ? "" : "/",
                                                  queue.account, queue.resource));
@@ -142,8 +127,8 @@ Call Sqs::call_for(std::string target, const QueueArn& queue, JsonWriter& reques
 
 Called<QueueArn> Sqs::find_queue(const std::string& region, const std::string& name) {
   Call call{"AmazonSQS.GetQueueUrl", region, name, JsonWriter().object().field("QueueName", name).finish()};
-  return call_and_wait<QueueArn>(connection_, std::move(call),
-                                 [&](const Reply& reply) { return read_queue(reply.json["QueueUrl"], region); });
+  return connection_.call_and_wait<QueueArn>(
+      std::move(call), [&](const Reply& reply) { return read_queue(reply.json["QueueUrl"], region); });
 }
 
 Called<std::vector<QueueArn>> Sqs::list_queues(const std::string& region) {
@@ -166,15 +151,16 @@ Called<QueueArn> Sqs::create_queue(const std::string& region, const std::string&
                                    const QueueAttributes& attributes) {
   JsonWriter request;
   write_queue_attributes(request.object().field("QueueName", name), attributes);
-  return call_and_wait<QueueArn>(connection_, {"AmazonSQS.CreateQueue", region, name, request.finish()},
-                                 [&](const Reply& reply) { return read_queue(reply.json["QueueUrl"], region); });
+  return connection_.call_and_wait<QueueArn>(
+      {"AmazonSQS.CreateQueue", region, name, request.finish()},
+      [&](const Reply& reply) { return read_queue(reply.json["QueueUrl"], region); });
 }
 
 Called<void> Sqs::set_attributes(const QueueArn& queue, const QueueAttributes& attributes) {
   JsonWriter request = request_for(queue);
   write_queue_attributes(request, attributes);
-  return call_and_wait<void>(connection_, call_for("AmazonSQS.SetQueueAttributes", queue, request),
-                             [](const Reply&) { return Called<void>(); });
+  return connection_.call_and_wait<void>(call_for("AmazonSQS.SetQueueAttributes", queue, request),
+                                         [](const Reply&) { return Called<void>(); });
 }
 
 Called<QueueInfo> Sqs::describe(const QueueArn& queue) {

@@ -38,6 +38,7 @@ struct QueueInfo {
   QueueArn arn;
   Depth depth;
   Duration retention{};
+  Duration visibility{};
   std::optional<RedrivePolicy> policy;
 };
 
@@ -53,20 +54,6 @@ struct Outgoing {
   const Message* message;
   std::string deduplication_id;  // empty for a standard queue
 };
-
-// What became of one entry of a batch.
-struct EntryResult {
-  enum class State : std::uint8_t { unanswered, done, transient, refused };
-
-  State state = State::unanswered;
-  std::string message_id;  // of a message that was sent
-  std::string md5;         // likewise
-  std::string code;
-  std::string reason;
-};
-
-// In the order of the entries.
-using BatchResult = std::vector<EntryResult>;
 
 // SQS's actions. Those with a handler return at once; the others wait for the reply.
 class Sqs {
@@ -95,7 +82,7 @@ class Sqs {
 
   // For other actions on a queue: an open request object that names it, and the call that sends that.
   [[nodiscard]] JsonWriter request_for(const QueueArn& queue) const;
-  [[nodiscard]] static Connection::Call call_for(std::string target, const QueueArn& queue, JsonWriter& request);
+  [[nodiscard]] static Call call_for(std::string target, const QueueArn& queue, JsonWriter& request);
 
  private:
   Connection& connection_;
@@ -104,15 +91,7 @@ class Sqs {
 // The queue that a URL's last two segments name. Empty if it has fewer.
 [[nodiscard]] std::optional<QueueArn> queue_at(std::string_view url, const std::string& region);
 
-// A handler of replies that gives `handler` the error, or what `decode` makes of the reply.
-template <class T, class Decode>
-Handler<Connection::Reply> decoding(Handler<T> handler, Decode decode) {
-  return [handler = std::move(handler), decode = std::move(decode)](Called<Connection::Reply> reply) mutable {
-    handler(reply ? Called<T>(decode(*reply)) : std::unexpected(std::move(reply.error())));
-  };
-}
-
 // The member Messages of a reply.
-[[nodiscard]] Called<std::vector<Message>> read_messages(const Connection::Reply& reply);
+[[nodiscard]] Called<std::vector<Message>> read_messages(const Reply& reply);
 
 }  // namespace nixie::client

@@ -54,7 +54,6 @@ void Ledger::deliver(const Letter& letter, const std::string& new_id) {
   if (job_.sink.traits.effect == Effect::look) return keep(letter);
   ++outcome.delivered;
   unconfirmed_.erase(letter.key);
-  if (job_.on_delivered) check(job_.on_delivered(letter, new_id));
   if (job_.sink.traits.effect == Effect::move) {
     ++removed_;
   } else {
@@ -92,6 +91,7 @@ void Ledger::record_receipts(std::span<const Letter> letters, std::span<const Re
   Entries not_sent;
   for (std::size_t i = 0; i < letters.size(); ++i) {
     const std::string& key = letters[i].key;
+    if (!receipts[i].log.empty()) check(job_.on_log(letters[i], receipts[i].log));
     if (receipts[i].state == Receipt::State::done) {
       done.emplace_back(key, receipts[i].text);
       continue;

@@ -6,6 +6,7 @@
 
 #include "client/connection.h"
 #include "client/message.h"
+#include "client/sns.h"
 #include "triage/dead_letter.h"
 
 namespace nixie::redrive {
@@ -17,15 +18,19 @@ using client::Instant;
 struct Letter {
   client::Message message;
   std::string key;          // names it in the journal: its id, with its position if it comes from a file
-  std::string origin;       // the ARN of its source queue; empty if unknown
+  std::string origin;       // the ARN of its source; empty if unknown
   std::string destination;  // an ARN; empty unless it is to be sent
+  const client::Subscription* via = nullptr;  // the destination, if it is one and we deliver in its place
   bool edited = false;
   bool ordered = false;  // it must not overtake an earlier letter of its group
 
   // Of its delivery.
-  bool alone = false;  // a batch that held it was refused as a whole
+  bool alone = false;  // it takes a call of its own
   std::uint32_t tries = 0;
   std::optional<Instant> failing_since;
+
+  // An ARN, or the URL of a webhook.
+  [[nodiscard]] const std::string& endpoint() const { return via != nullptr ? via->endpoint : destination; }
 };
 
 // Points into `letter`. Without a death record, its expiry follows from `retention` if that is known.

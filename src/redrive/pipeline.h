@@ -86,7 +86,7 @@ struct Job {
   std::uint64_t limit = UINT64_MAX;
   Instant deadline = Instant::max();
   std::function<bool()> interrupted;
-  std::function<Fallible<>(const Letter&, const std::string& new_id)> on_delivered;  // may be empty
+  std::function<Fallible<>(const Letter&, const std::string& text)> on_log;  // for receipts that have one
   std::function<void(const Outcome&)> on_progress;
   Notify notify;
 };

@@ -53,6 +53,10 @@ Verdict ReplaySchedule::judge(const Letter& letter, Timestamp now) {
 
 Verdict ReplaySchedule::stamp(Letter& letter) const {
   client::Message& message = letter.message;
+  const auto destination = aws::Arn::parse(letter.destination);
+  if (!server_counts_ && destination && destination->service != "sqs" && letter.via == nullptr) {
+    return {Verdict::Kind::keep, "a function or topic would not pass the replay counter on; use `dlq redrive`"};
+  }
   const auto old = find_counter(message);
   if (server_counts_ && old == message.attributes.end()) return {};
   const aws::MessageAttribute stamp{std::string(counter), "Number", std::to_string(replays_of(message) + 1)};

@@ -1,5 +1,6 @@
 #include "redrive/setup.h"
 
+#include "base/text.h"
 #include "redrive/survey.h"
 
 namespace nixie::redrive {
@@ -17,7 +18,7 @@ Refusable<Found> look_up(client::Sqs& sqs, const QueueArn& queue) {
   const auto arn = queue.account.empty() ? sqs.find_queue(queue.region, queue.resource) : queue;
   const auto info = arn ? sqs.describe(*arn) : std::unexpected(arn.error());
   if (info) return *info;
-  if (info.error().kind == client::CallError::Kind::no_such_queue) return std::nullopt;
+  if (info.error().kind == client::CallError::Kind::missing) return std::nullopt;
   return std::unexpected(Refusal(info.error()));
 }
 
@@ -37,10 +38,27 @@ Refusable<QueueArn> apply(client::Sqs& sqs, const QueueArn& queue, const Found& 
   return *created;
 }
 
+// It must keep messages for longer than `retention`.
+Refusable<QueueArn> set_up_dlq(client::Sqs& sqs, QueueArn dlq, Duration retention, bool dry_run,
+                               const Notify& on_change) {
+  auto found = look_up(sqs, dlq);
+  NIXIE_TRY(found);
+  if (*found) dlq = (*found)->arn;
+  if (*found && ((*found)->retention > retention || (*found)->retention >= longest_retention)) return dlq;
+  const QueueAttributes attributes{{"MessageRetentionPeriod", std::to_string(longest_retention.count())}};
+  auto applied = dry_run ? dlq : apply(sqs, dlq, *found, attributes);
+  if (applied)
+    on_change(fmt::format("{} {}, keeping messages for 14 days", *found ? "change" : "create", dlq.resource));
+  return applied;
+}
+
 }  // namespace
 
-Refusable<> set_up(client::Sqs& sqs, const Setup& setup, const Notify& on_change) {
+Refusable<QueueArn> set_up(client::Sqs& sqs, const Setup& setup, const Notify& on_change) {
   const std::string& region = sqs.connection().settings().region;
+  if (!setup.dlq.empty() && !is_alphanumeric_or(setup.dlq, "-_.")) return misuse("--dlq takes a queue's name here");
+  if (setup.queue.empty())
+    return set_up_dlq(sqs, {.region = region, .resource = setup.dlq}, {}, setup.dry_run, on_change);
   auto parsed = parse_queue(setup.queue, region);
   NIXIE_TRY(parsed);
   const QueueArn queue = parsed->value_or(QueueArn{.region = region, .resource = setup.queue});
@@ -56,26 +74,18 @@ Refusable<> set_up(client::Sqs& sqs, const Setup& setup, const Notify& on_change
   if (client::is_fifo(dlq.resource) != client::is_fifo(queue.resource)) {
     return misuse("{} and {} must both end in .fifo, or neither", queue.resource, dlq.resource);
   }
-  auto target = look_up(sqs, dlq);
-  NIXIE_TRY(target);
-  const Duration retention = *source ? (*source)->retention : default_retention;
-  if (*target) dlq = (*target)->arn;
-  if (!*target || ((*target)->retention <= retention && (*target)->retention < longest_retention)) {
-    const QueueAttributes attributes{{"MessageRetentionPeriod", std::to_string(longest_retention.count())}};
-    auto applied = setup.dry_run ? dlq : apply(sqs, dlq, *target, attributes);
-    NIXIE_TRY(applied);
-    dlq = *applied;
-    on_change(fmt::format("{} {}, keeping messages for 14 days", *target ? "change" : "create", dlq.resource));
-  }
+  const auto made = set_up_dlq(sqs, dlq, *source ? (*source)->retention : default_retention, setup.dry_run, on_change);
+  NIXIE_TRY(made);
+  dlq = *made;
 
   const std::int64_t max_receives = setup.max_receives.value_or(policy ? policy->max_receives : default_max_receives);
-  if (policy && policy->target.resource == dlq.resource && policy->max_receives == max_receives) return {};
+  if (policy && policy->target.resource == dlq.resource && policy->max_receives == max_receives) return dlq;
   client::JsonWriter json;
   json.object().field("deadLetterTargetArn", dlq.text()).key("maxReceiveCount").number(max_receives);
   if (!setup.dry_run) NIXIE_TRY(apply(sqs, queue, *source, {{"RedrivePolicy", json.finish()}}));
   on_change(fmt::format("{} {}, dead-lettering to {} after {} receives", *source ? "change" : "create", queue.resource,
                         dlq.resource, max_receives));
-  return {};
+  return dlq;
 }
 
 }  // namespace nixie::redrive

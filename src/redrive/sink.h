@@ -27,6 +27,7 @@ struct Receipt {
   State state = State::done;
   std::string text;       // its new id, or the reason
   bool in_doubt = false;  // it may have arrived all the same
+  std::string log;        // for the file of --log; empty for none
 };
 
 // Where letters go.
@@ -63,8 +64,9 @@ using Consume = std::function<Fallible<>(std::span<const Letter>)>;
 // Hands each batch to a function. Its failure ends the run.
 [[nodiscard]] std::unique_ptr<Sink> function_sink(Sink::Effect effect, Consume consume);
 
-// Sends with SendMessageBatch. `scope` sets apart the deduplication ids of separate runs over one file.
-[[nodiscard]] std::unique_ptr<Sink> queue_sink(client::Sqs& sqs, std::string scope);
+// Delivers through the public APIs. `scope` sets apart the deduplication ids of separate runs over one file. With
+// `logs`, receipts have them, and a function is waited for.
+[[nodiscard]] std::unique_ptr<Sink> sending_sink(client::Sqs& sqs, std::string scope, bool logs);
 
 // Moves with Nixie's RedriveMessages.
 [[nodiscard]] std::unique_ptr<Sink> nixie_sink(client::Sqs& sqs, client::QueueArn dlq);

@@ -3,55 +3,72 @@
 #include <algorithm>
 
 #include "redrive/edit.h"
-#include "triage/envelope.h"
+#include "redrive/origin.h"
 
 namespace nixie::redrive {
 namespace {
 
-// Lambda and SNS put messages into a DLQ with no source ARN, and they belong to none of its source queues.
-bool may_be_from_another_service(const client::Message& message) {
-  const auto has = [&](std::string_view name) {
-    return std::ranges::count(message.attributes, name, &aws::MessageAttribute::name) > 0;
-  };
-  return (has("RequestID") && has("ErrorMessage")) || triage::unwrap(message.body);
+// A batch of ten must fit SNS's 256 KiB.
+constexpr std::size_t max_batched_publication_bytes = 25 << 10;
+
+Fallible<std::string> home_of(const Letter& letter, const Target& target, bool from_file) {
+  if (letter.origin.empty()) return infer_origin(target, letter.message);
+  // A dump of one system, redriven by the name of another's DLQ, must not reach the first.
+  const Fallible<bool> ours = from_file ? feeds(letter.origin, target) : true;
+  NIXIE_TRY(ours);
+  if (!*ours)
+    return failure("it came from {}, which does not use {}", aws::excerpt(letter.origin), target.dlq.arn.resource);
+  // The version or alias that was named wins over the one that failed.
+  std::string named = target.only ? target.only->text() : "";
+  return client::unqualified(named) != named ? named : letter.origin;
 }
 
-// For a letter that does not say where it came from.
-std::string inferred_origin(const Target& target, const client::Message& message, bool from_file) {
-  if (from_file && target.only) return target.only->text();
-  if (!target.sources || target.sources->size() != 1 || may_be_from_another_service(message)) return "";
-  return target.sources->front().text();
+// Publishing again would reach every subscriber.
+Fallible<> find_subscriber(Letter& letter, const aws::Arn& arn, const Target& target) {
+  const auto subscription = target.feeders->subscription(arn);
+  NIXIE_TRY(subscription);
+  letter.via = *subscription;
+  const std::string& protocol = letter.via->protocol;
+  if (letter.via->endpoint.contains(":****@")) return failure("SNS hides the password of its webhook");
+  const auto endpoint = aws::Arn::parse(letter.via->endpoint);
+  if (endpoint ? endpoint->service == "sqs" || endpoint->service == "lambda" : protocol.starts_with("http")) return {};
+  return failure("only SNS can deliver to its subscriber, whose protocol is {}", protocol);
 }
 
-Verdict without_origin(const Target* target) {
-  const std::size_t sources = target != nullptr && target->sources ? target->sources->size() : 0;
-  std::string hint;
-  if (sources == 1) hint = ", and may be a function's or a subscription's";
-  if (sources > 1) hint = fmt::format(", and the DLQ serves {}", join(names_of(*target->sources)));
-  if (target != nullptr && !target->sources) hint = ", and sqs:ListDeadLetterSourceQueues is not allowed";
-  return {Verdict::Kind::fail, fmt::format("it does not say where it came from{}; name a queue with --to", hint)};
-}
-
-// A dump of one system, redriven by the name of another's DLQ, must not reach the first.
-bool serves(const Target& target, const std::string& origin) {
-  const auto queue = client::QueueArn::parse(origin);
-  if (queue == target.only) return true;
-  if (target.sources) return std::ranges::count(*target.sources, queue) > 0;
-  return queue && queue->account == target.dlq.arn.account && queue->region == target.dlq.arn.region;
+Fallible<> route(Letter& letter, const Route& how) {
+  const Fallible<std::string> destination = how.to.empty() ? home_of(letter, *how.target, how.from_file) : how.to;
+  NIXIE_TRY(destination);
+  letter.destination = *destination;
+  const auto arn = aws::Arn::parse(letter.destination);
+  if (!arn) return failure("its source is not an ARN");
+  if (how.moves) return {};
+  if (client::is_subscription(*arn)) NIXIE_TRY(find_subscriber(letter, *arn, *how.target));
+  const std::string service = letter.via != nullptr ? letter.via->protocol : arn->service;
+  letter.alone = service != "sqs" && (service != "sns" || letter.message.size() > max_batched_publication_bytes);
+  return {};
 }
 
 }  // namespace
 
-Stage origin_stage(const Target* target, bool from_file) {
-  const std::string only = target != nullptr && target->only ? target->only->text() : "";
-  const bool fifo = !from_file && client::is_fifo(target->dlq.arn.resource);
-  return [=](Letter& letter) -> Verdict {
+Stage recorded_origin_stage(bool fifo) {
+  return [fifo](Letter& letter) -> Verdict {
     letter.ordered = fifo;
-    letter.origin = letter.message.source_arn();
-    if (letter.origin.empty() && target != nullptr) letter.origin = inferred_origin(*target, letter.message, from_file);
-    if (only.empty() || letter.origin == only) return {};
-    return {Verdict::Kind::keep,
-            letter.origin.empty() ? "it does not say where it came from" : "it is another queue's"};
+    letter.origin = recorded_origin(letter.message);
+    return {};
+  };
+}
+
+Stage source_stage(const Target& target, bool from_file) {
+  return [&target, from_file, only = target.only ? target.only->text() : ""](Letter& letter) -> Verdict {
+    if (letter.origin.empty()) {
+      Fallible<std::string> inferred = from_file && target.only ? only : infer_origin(target, letter.message);
+      if (!inferred && only.empty()) return {};
+      // It may be one of those that were asked for, so the run is not complete without it.
+      if (!inferred) return {Verdict::Kind::fail, inferred.error().message + "; --dlq takes all of the DLQ's messages"};
+      letter.origin = std::move(*inferred);
+    }
+    if (only.empty() || client::unqualified(letter.origin) == client::unqualified(only)) return {};
+    return {Verdict::Kind::keep, "it has another source"};
   };
 }
 
@@ -85,16 +102,12 @@ Stage edit_stage(std::shared_ptr<Expression> edit) {
   };
 }
 
-Stage route_stage(const Target* target, const std::optional<client::QueueArn>& to, bool from_file) {
-  return [=, to = to ? to->text() : ""](Letter& letter) -> Verdict {
-    if (to.empty() && letter.origin.empty()) return without_origin(target);
-    if (to.empty() && from_file && !serves(*target, letter.origin)) {
-      return {Verdict::Kind::fail, fmt::format("it came from {}, which does not use {}; name a queue with --to",
-                                               aws::excerpt(letter.origin), target->dlq.arn.resource)};
+Stage route_stage(Route how) {
+  return [how = std::move(how)](Letter& letter) -> Verdict {
+    if (const Fallible<> routed = route(letter, how); !routed) {
+      return {Verdict::Kind::fail, routed.error().message + "; name a destination with --to"};
     }
-    letter.destination = to.empty() ? letter.origin : to;
-    if (!client::QueueArn::parse(letter.destination)) return {Verdict::Kind::fail, "its source is not an ARN"};
-    if (!client::is_fifo(letter.destination)) return {};
+    if (!client::is_fifo(letter.endpoint())) return {};
     if (letter.message.group().empty())
       return {Verdict::Kind::fail, "it has no MessageGroupId, which a FIFO queue needs"};
     letter.ordered = true;

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "redrive/expression.h"
@@ -12,8 +11,11 @@
 // The steps that choose, change and address letters, in the order in which a job has them.
 namespace nixie::redrive {
 
-// Finds each letter's origin, and keeps those of other sources if the target names one. `target` may be null.
-[[nodiscard]] Stage origin_stage(const Target* target, bool from_file);
+// Notes what each letter says of its origin.
+[[nodiscard]] Stage recorded_origin_stage(bool fifo);
+
+// Infers the origin of those that say nothing, and keeps those of other sources if the target names one.
+[[nodiscard]] Stage source_stage(const Target& target, bool from_file);
 
 // Keeps the letters that contain `text` in their body, id or attributes.
 [[nodiscard]] Stage skip_stage(std::string text, std::function<Fallible<>(const Letter&)> on_skipped);
@@ -21,7 +23,13 @@ namespace nixie::redrive {
 [[nodiscard]] Stage where_stage(std::shared_ptr<Expression> where);
 [[nodiscard]] Stage edit_stage(std::shared_ptr<Expression> edit);
 
-// Addresses each letter to `to`, or else to its origin.
-[[nodiscard]] Stage route_stage(const Target* target, const std::optional<client::QueueArn>& to, bool from_file);
+struct Route {
+  const Target* target = nullptr;  // may be null if there is a `to`
+  std::string to;                  // an ARN; empty for each letter's origin
+  bool from_file = false;
+  bool moves = false;  // Nixie delivers, and not we
+};
+
+[[nodiscard]] Stage route_stage(Route how);
 
 }  // namespace nixie::redrive

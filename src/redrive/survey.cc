@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "base/text.h"
-#include "client/nixie.h"
+#include "redrive/feeders.h"
+#include "triage/dead_letter.h"
 
 namespace nixie::redrive {
 namespace {
@@ -12,100 +12,89 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_survey_calls = 16;
 
-bool aws_allows(std::string_view name) {
-  return name.size() <= 80 && is_alphanumeric_or(name.substr(0, name.size() - (client::is_fifo(name) ? 5 : 0)), "-_");
+template <class T>
+std::optional<T> keep_list(Survey& survey, const std::string& name, client::Called<T> list) {
+  if (list) return std::move(*list);
+  if (is_unserved(list.error())) {
+    survey.unserved.push_back(name);
+    return T();
+  }
+  survey.unreadable.emplace("all " + name, list.error().message);
+  return std::nullopt;
 }
 
-void check_policy(const Survey& survey, const client::QueueInfo& queue, std::vector<Finding>& findings) {
-  const std::string& name = queue.arn.resource;
-  const std::string& target = queue.policy->target.resource;
-  const std::string setup = "dlq setup " + name;
-  if (queue.policy->max_receives == 1) {
-    findings.push_back({"max-receives", name, "maxReceiveCount is 1, so one slow or restarted consumer kills a message",
-                        setup + " --max-receives 5"});
+void gather_sources(Survey& survey) {
+  for (const auto& [name, queue] : survey.queues) {
+    if (queue.policy) survey.sources[queue.policy->target.resource].queues.push_back(name);
   }
-  const auto dlq = survey.queues.find(target);
-  if (dlq == survey.queues.end()) {
-    if (survey.unreadable.contains(target)) return;
-    findings.push_back({"dangling-target", name, fmt::format("its DLQ {} does not exist", target), setup});
-  } else if (dlq->second.retention <= queue.retention && !client::is_fifo(name)) {
-    // A FIFO queue's dead letters get a new clock.
-    const std::string shorten = fmt::format("shorten the MessageRetentionPeriod of {}", name);
-    findings.push_back(
-        {"retention", name,
-         fmt::format("it keeps messages {} and its DLQ {} only {}, counted from the first send, so a dead "
-                     "letter can expire as it arrives",
-                     describe_duration(queue.retention), target, describe_duration(dlq->second.retention)),
-         queue.retention < longest_retention ? setup : shorten});
-  }
-}
-
-client::Called<std::vector<client::Message>> oldest_messages(client::Sqs& sqs, const client::QueueInfo& dlq) {
-  using Messages = std::vector<client::Message>;
-  return sqs.connection().wait<Messages>(
-      [&](client::Handler<Messages> handler) { sqs.receive(dlq.arn, {.wait = 1s}, std::move(handler)); });
+  const auto add = [&](const auto& list, auto dlq, auto into, auto value) {
+    for (std::size_t i = 0; list && i < list->size(); ++i) {
+      const auto name = survey.local_queue(std::invoke(dlq, (*list)[i]));
+      if (name) (survey.sources[*name].*into).push_back(std::invoke(value, (*list)[i]));
+    }
+  };
+  add(survey.subscriptions, &client::Subscription::dlq, &Sources::subscriptions, std::identity());
+  add(survey.functions, &client::Function::dlq, &Sources::functions, &client::Function::arn);
+  add(survey.destinations, &client::FailureDestination::destination, &Sources::on_failure,
+      &client::FailureDestination::function);
 }
 
 }  // namespace
 
-Fallible<Survey> survey_region(client::Sqs& sqs) {
-  auto queues = sqs.list_queues(sqs.connection().settings().region);
+std::string label_of(const client::Subscription& subscription) {
+  std::string_view endpoint = subscription.endpoint;
+  if (endpoint.starts_with("arn:")) endpoint = triage::source_name(endpoint);
+  if (subscription.protocol.starts_with("http")) {
+    endpoint.remove_prefix(std::min(endpoint.size(), subscription.protocol.size() + 3));
+    endpoint = endpoint.substr(0, endpoint.find_first_of("/?"));
+    endpoint.remove_prefix(endpoint.rfind('@') + 1);
+  }
+  return fmt::format("{} -> {}", triage::source_name(subscription.topic), endpoint);
+}
+
+std::vector<std::string> Sources::labels() const {
+  std::vector<std::string> all = queues;
+  for (const client::Subscription& one : subscriptions) all.push_back(label_of(one));
+  for (const std::string& arn : functions) all.emplace_back(triage::source_name(arn));
+  for (const std::string& arn : on_failure) all.push_back(fmt::format("{} (on failure)", triage::source_name(arn)));
+  return all;
+}
+
+std::optional<std::string> Survey::local_queue(std::string_view arn) const {
+  const auto queue = aws::Arn::parse(arn);
+  if (!queue || queue->service != "sqs" || queue->region != region) return std::nullopt;
+  if (!queues.empty() && queue->account != queues.begin()->second.arn.account) return std::nullopt;
+  return queue->resource;
+}
+
+Fallible<Survey> survey_region(client::Sqs& sqs, bool whole) {
+  client::Connection& connection = sqs.connection();
+  Survey survey{connection.settings().region};
+  const std::string& region = survey.region;
+  auto queues = sqs.list_queues(region);
   NIXIE_TRY(queues);
-  Survey survey;
-  std::size_t calls = 0;
-  for (const client::QueueArn& queue : *queues) {
-    while (calls >= max_survey_calls) sqs.connection().run(1s);
-    ++calls;
-    sqs.describe(queue, [&](client::Called<client::QueueInfo> info) {
-      --calls;
+  connection.for_each(*queues, max_survey_calls, [&](const client::QueueArn& queue, auto done) {
+    sqs.describe(queue, [&, done](client::Called<client::QueueInfo> info) {
       if (info) {
         survey.queues.emplace(queue.resource, std::move(*info));
-      } else if (info.error().kind != client::CallError::Kind::no_such_queue) {
+      } else if (info.error().kind != client::CallError::Kind::missing) {
         survey.unreadable.emplace(queue.resource, info.error().message);
       }
+      done();
     });
+  });
+  survey.subscriptions = keep_list(survey, "subscriptions", client::describe_subscriptions(connection, region));
+  survey.functions = keep_list(survey, "functions", client::list_functions(connection, region));
+  if (survey.functions) {
+    survey.destinations =
+        keep_list(survey, "destinations", client::list_failure_destinations(connection, region, *survey.functions));
+    if (whole && !survey.functions->empty())
+      survey.triggers = keep_list(survey, "triggers", client::list_triggers(connection, region));
   }
-  while (calls > 0) sqs.connection().run(1s);
-  for (const auto& [name, queue] : survey.queues) {
-    if (queue.policy) survey.sources[queue.policy->target.resource].push_back(name);
-  }
+  if (whole) survey.alarms = keep_list(survey, "alarms", client::describe_alarms(connection, region));
+  if (std::ranges::count(survey.unserved, "alarms") > 0) survey.alarms.reset();
+  gather_sources(survey);
   return survey;
-}
-
-std::vector<Finding> check_configuration(const Survey& survey) {
-  std::vector<Finding> findings;
-  for (const auto& [name, queue] : survey.queues) {
-    if (!aws_allows(name)) {
-      findings.push_back({"name", name, "AWS would refuse this name", "use up to 80 letters, digits, - and _"});
-    }
-    if (queue.policy) {
-      check_policy(survey, queue, findings);
-    } else if (!survey.sources.contains(name)) {
-      findings.push_back(
-          {"no-dlq", name, "it has no DLQ, so a failing message is retried until it expires", "dlq setup " + name});
-    }
-  }
-  return findings;
-}
-
-Fallible<std::vector<Finding>> check_expiry(client::Sqs& sqs, const client::QueueInfo& dlq, bool on_nixie) {
-  const std::string& name = dlq.arn.resource;
-  Timestamp first = never;
-  if (on_nixie && dlq.depth.total() > 0) {
-    auto report = client::summarize_messages(sqs, dlq.arn, "");
-    NIXIE_TRY(report);
-    for (const triage::Cause& cause : report->causes) first = std::min(first, cause.expires.value_or(never));
-  } else if (dlq.depth.visible > 0 && !dlq.policy) {  // with a policy, a receive could dead-letter a message onward
-    auto messages = oldest_messages(sqs, dlq);
-    NIXIE_TRY(messages);
-    for (const client::Message& message : *messages) {
-      if (const auto sent = message.sent()) first = std::min(first, *sent + dlq.retention);
-    }
-  }
-  const Timestamp now = sqs.connection().server_time();
-  if (first > now + std::min<Duration>(24h, dlq.retention / 2)) return {};
-  return std::vector<Finding>{{"expiring", name, "its oldest message expires in " + describe_duration(first - now),
-                               fmt::format("dlq drain --dlq {0} --out {0}.jsonl, or redrive them", name)}};
 }
 
 std::string describe_duration(Duration duration) {

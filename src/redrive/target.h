@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <expected>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "client/sqs.h"
+#include "redrive/feeders.h"
 
 namespace nixie::redrive {
 
@@ -29,11 +31,12 @@ template <class... Args>
 
 // The dead letters that a command is about.
 struct Target {
-  enum class Role : std::uint8_t { either, dlq, source };
+  enum class Role : std::uint8_t { either, dlq, source, function };
 
   client::QueueInfo dlq;
-  std::optional<client::QueueArn> only;                  // the source that was named
+  std::optional<aws::Arn> only;                          // the queue, function or subscription that was named
   std::optional<std::vector<client::QueueArn>> sources;  // empty if we may not list them
+  std::shared_ptr<Feeders> feeders;
 };
 
 // A queue by name, URL or ARN. A bare name is looked up in `region`. Suggests near names for one that does not exist.
@@ -44,9 +47,10 @@ struct Target {
 [[nodiscard]] Refusable<std::optional<client::QueueArn>> parse_queue(const std::string& text,
                                                                      const std::string& region);
 
-// A queue to send to. Needs no permission to read it if it is named by URL or ARN.
-[[nodiscard]] Refusable<client::QueueArn> find_destination(client::Sqs& sqs, const std::string& text,
-                                                           const std::string& region);
+// A queue, a topic's ARN, or a function's ARN or "function:NAME". Needs no permission to read what is named by URL or
+// ARN.
+[[nodiscard]] Refusable<aws::Arn> find_destination(client::Sqs& sqs, const std::string& text,
+                                                   const std::string& region);
 
 [[nodiscard]] Refusable<Target> find_target(client::Sqs& sqs, const std::string& text, Target::Role role);
 

@@ -1,10 +1,12 @@
 // DescribeQueues.
 #include <algorithm>
+#include <set>
 
 #include "api/services.h"
 #include "api/sqs/shapes.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
+#include "shard/ask.h"
 
 namespace nixie::api::own {
 namespace {
@@ -13,21 +15,22 @@ constexpr std::size_t most_queues = 10'000;
 constexpr std::size_t most_regions = 128;
 
 struct DescribedQueue {
-  queue::QueueName name;
+  std::string arn;
   queue::Depth depth;
   Timestamp oldest;
-  std::optional<queue::RedrivePolicy> redrive;
+  std::string dead_letter_target;  // empty if it has none
+  std::uint32_t max_receive_count = 0;
 
   void describe(auto& field) {
-    field("Name", name.name());
-    field("Arn", name.arn());
+    field("Name", std::string_view(arn).substr(arn.rfind(':') + 1));
+    field("Arn", arn);
     field("Visible", depth.visible);
     field("InFlight", depth.in_flight);
     field("Delayed", depth.delayed);
     if (depth.total() > 0 && oldest != never) field("OldestAt", epoch_millis(oldest));
-    if (!redrive) return;
-    field("DeadLetterTargetArn", redrive->target.arn());
-    field("MaxReceiveCount", redrive->max_receive_count);
+    if (dead_letter_target.empty()) return;
+    field("DeadLetterTargetArn", dead_letter_target);
+    field("MaxReceiveCount", max_receive_count);
   }
 };
 
@@ -43,25 +46,25 @@ struct OverviewRequest {
 
 struct Overview {
   Timestamp now;
-  std::vector<std::string> regions;
+  std::set<std::string> regions;
   std::vector<DescribedQueue> queues;
   std::optional<std::string> token;
 
   void describe(auto& field) {
     field("Now", epoch_millis(now));
-    field("Regions", regions);
+    field("Regions", std::vector(regions.begin(), regions.end()));
     field("NextToken", token);
     field("Queues", queues);
   }
 };
 
 // Looks at one name of each service and region.
-void add_regions(const queue::Catalog& catalog, std::vector<std::string>& regions) {
+void add_regions(const queue::Catalog& catalog, std::set<std::string>& regions) {
   std::string after;
   for (bool found = true; std::exchange(found, false) && regions.size() < most_regions;) {
     catalog.for_each("", std::string(after), [&](const queue::Queue& queue) {
       const queue::QueueName& name = queue.name;
-      if (!name.is_hidden() && std::ranges::count(regions, name.region()) == 0) regions.emplace_back(name.region());
+      if (!name.is_hidden()) regions.emplace(name.region());
       after = name.arn().substr(0, name.account().data() - name.arn().data()) + '\xff';
       found = true;
       return false;
@@ -69,8 +72,10 @@ void add_regions(const queue::Catalog& catalog, std::vector<std::string>& region
   }
 }
 
-void add_queues_after(queue::Catalog& catalog, std::string_view prefix, std::string_view after, std::size_t count,
-                      Overview& overview) {
+queue::Outcome<Overview> overview_of_shard(queue::Catalog& catalog, queue::Turn& turn, const std::string& prefix,
+                                           const std::string& after, const std::size_t& count) {
+  Overview overview{turn.now};
+  add_regions(catalog, overview.regions);
   std::vector<queue::QueueId> found;
   catalog.for_each(prefix, after, [&](const queue::Queue& queue) {
     found.push_back(queue.id);
@@ -78,28 +83,27 @@ void add_queues_after(queue::Catalog& catalog, std::string_view prefix, std::str
   });
   for (const queue::QueueId id : found) {
     queue::Queue& queue = *catalog.find(id);
-    const queue::Depth depth = depth_of(queue, overview.now);
-    const Timestamp oldest = std::min(queue.backlog.open_by_age().next(), queue.backlog.closed().by_age().next());
-    overview.queues.push_back({queue.name, depth, oldest, queue.config.redrive});
+    const auto& policy = queue.config.redrive;
+    overview.queues.push_back({queue.name.arn(), depth_of(queue, turn.now), queue.backlog.oldest_arrival(),
+                               policy ? policy->target.arn() : "", policy ? policy->max_receive_count : 0});
   }
+  return overview;
 }
 
 // A thousand queues a step, so that the shard's other work gets its turns.
 Reply<> add_queues_of(Call& call, shard::Shard& shard, std::string prefix, std::string after, std::size_t count,
                       Overview& overview) {
   while (count > 0) {
-    const std::size_t before = overview.queues.size();
     const std::size_t wanted = std::min<std::size_t>(count, 1000);
-    auto step = call.on_shard(shard, [&](queue::Catalog& catalog, queue::Turn& turn) {
-      overview.now = turn.now;
-      add_regions(catalog, overview.regions);
-      add_queues_after(catalog, prefix, after, wanted, overview);
-      return Step();
-    });
-    NIXIE_CO_TRY(co_await step);
-    if (overview.queues.size() - before < wanted) break;
+    auto asked = shard::ask<overview_of_shard>(call, shard, prefix, after, wanted);
+    auto part = co_await asked;
+    NIXIE_CO_TRY(part);
+    overview.now = std::max(overview.now, part->now);
+    overview.regions.merge(part->regions);
+    std::ranges::move(part->queues, std::back_inserter(overview.queues));
+    if (part->queues.size() < wanted) break;
     count -= wanted;
-    after = overview.queues.back().name.arn();
+    after = overview.queues.back().arn;
   }
   co_return {};
 }
@@ -119,11 +123,10 @@ Reply<Overview> describe_queues(Call& call, OverviewRequest& request) {
   }
   auto background = call.in_background();
   co_await background;
-  std::ranges::sort(overview.regions);
-  std::ranges::sort(overview.queues, {}, &DescribedQueue::name);
+  std::ranges::sort(overview.queues, {}, &DescribedQueue::arn);
   if (overview.queues.size() > most) {
-    overview.queues.erase(overview.queues.begin() + static_cast<std::ptrdiff_t>(most), overview.queues.end());
-    overview.token = to_base64(overview.queues.back().name.arn());
+    overview.queues.resize(most);
+    overview.token = to_base64(overview.queues.back().arn);
   }
   co_return overview;
 }

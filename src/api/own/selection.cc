@@ -86,6 +86,22 @@ aws::Result<> check_count(std::string_view parameter, std::size_t count) {
                     count);
 }
 
+aws::Result<std::optional<queue::QueueName>> destination_of(const queue::QueueName& source,
+                                                            const std::optional<std::string>& arn) {
+  if (!arn) return std::nullopt;
+  const auto other = arn->size() <= 512 ? queue::QueueName::of_resource(*arn) : std::nullopt;
+  if (other && other->service() == "lambda" && other->name().starts_with("function:")) return other;
+  if (other && other->service() == "sns" && other->name().contains(':')) {
+    if (source.is_fifo() || !other->name().contains(".fifo:")) return other;
+    return aws::invalid_value("DestinationArn", *arn,
+                              "A FIFO topic's subscription takes only a FIFO queue's messages.");
+  }
+  const auto named = sqs::queue_with_arn("DestinationArn", *arn);
+  NIXIE_TRY(named);
+  NIXIE_TRY(sqs::check_same_type(source, *named));
+  return *named;
+}
+
 // Gives the entry the body that has its payload inside the message's own envelopes. A message's content never changes,
 // so it can be read ahead of the move.
 Reply<> put_payload_in_body(Call& call, const queue::QueueName& name, RedriveEntry& entry) {
@@ -135,17 +151,12 @@ Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
   const auto name = call.queue_at(request.queue_url);
   NIXIE_CO_TRY(name);
   NIXIE_CO_TRY(check_count("Entries", request.entries.size()));
-  std::optional<queue::QueueName> destination;
-  if (request.destination_arn) {
-    const auto named = sqs::queue_with_arn("DestinationArn", *request.destination_arn);
-    NIXIE_CO_TRY(named);
-    destination = *named;
-  }
-  NIXIE_CO_TRY(sqs::check_same_type(*name, destination));
+  const auto destination = destination_of(*name, request.destination_arn);
+  NIXIE_CO_TRY(destination);
 
   queue::Selection selection;
-  if (destination) {
-    auto allowed = require_sending(call, destination->arn());
+  if (*destination) {
+    auto allowed = require_sending(call, *request.destination_arn);
     NIXIE_CO_TRY(co_await allowed);
   } else {
     auto listed = forbidden_homes(call, *name);
@@ -176,7 +187,7 @@ Reply<Tally> redrive_messages(Call& call, RedriveRequest& request) {
 
   bool settled = false;
   auto moved = call.on_queue(*name, [&](queue::Queue& queue, queue::Turn& turn) -> Step {
-    NIXIE_TRY(redrive(queue, selection, destination, turn));
+    NIXIE_TRY(redrive(queue, selection, *destination, turn));
     settled = read_fates(selection);
     return shard::Next{.again_after_departures = true};
   });

@@ -1,6 +1,7 @@
 // The commands as a person meets them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { createTopic } from "../topics/topic.mjs";
 import { refusal } from "./proxy.mjs";
 import { arnOf, FAST, jsonLines, numbered, range, startScene, text } from "./scene.mjs";
 
@@ -18,7 +19,7 @@ test("ls lists each DLQ with its depth and sources, over several pages", async (
     "orders-dlq        12          0  4d         billing, orders",
     "",
   ]);
-  assert.match(stderr, /Not listed: .*subscriptions or functions/);
+  assert.equal(stderr, "");
   assert.deepEqual(
     (await scene.json(["ls"])).map((one) => [one.arn, one.messages]),
     [[arnOf("orders-dlq"), 12]],
@@ -36,12 +37,13 @@ for (const nixie of [false, true]) {
     await scene.queues("gone", "dangling");
     await scene.server.sqs.deleteQueue({ QueueUrl: "gone" });
     await scene.queue("with.dot");
-    const findings = async () => (await scene.json(["doctor"])).map((one) => `${one.queue} ${one.check}`).sort();
+    const findings = async () => (await scene.json(["doctor"])).map((one) => `${one.subject} ${one.check}`).sort();
     assert.deepEqual(await findings(), [
       "dangling dangling-target",
       "dangling max-receives",
       "orders max-receives",
       "orders retention",
+      "orders-dlq no-alarm",
       "with.dot name",
       "with.dot no-dlq",
     ]);
@@ -55,10 +57,11 @@ for (const nixie of [false, true]) {
     assert.deepEqual(await scene.depth("orders-dlq"), { visible: 2, hidden: 0 });
 
     await scene.server.sqs.deleteQueue({ QueueUrl: "with.dot" });
-    for (const queue of ["orders", "dangling"]) await scene.dlq(["setup", queue, "--max-receives", "4"]);
-    const { stdout, stderr } = await scene.dlq(["doctor"]);
-    assert.equal(stdout, "0 problems in 4 queues\n");
-    assert.match(stderr, /Not checked: alarms, subscriptions and functions/);
+    const topic = await createTopic(scene.server);
+    for (const queue of ["orders", "dangling"]) {
+      await scene.dlq(["setup", queue, "--max-receives", "4", "--notify", topic.arn]);
+    }
+    assert.equal((await scene.dlq(["doctor"])).stdout, "0 problems in us-east-1\n");
   });
 }
 
@@ -109,8 +112,10 @@ test("mistakes on the command line are refused before any message is touched", a
     [["redrive", "orders", "--to", "orders-dlq"], /the DLQ itself/],
     [["redrive"], /name a dead-letter queue/],
     [["restore", "orders"], /needs --from-file/],
-    [["-f", "mailer", "-q", "orders", "-R"], /does not work with functions/],
-    [["redrive", "orders", "--to", "arn:aws:sns:us-east-1:000000000000:events"], /not topics or functions/],
+    [["-f", "mailer", "--dlq", "orders-dlq", "-R"], /only one of/],
+    [["-f", "../mailer"], /not the name or ARN of a function/],
+    [["redrive", "orders", "--to", "arn:aws:s3:::bucket"], /not a queue, a topic or a function/],
+    [["setup", "new", "--notify", "a@example.com, b@example.com"], /one e-mail address/],
   ];
   for (const [args, message] of mistakes) assert.match((await scene.dlq(args, { code: 1 })).stderr, message);
   assert.deepEqual(scene.proxy.calls("ReceiveMessage"), []);

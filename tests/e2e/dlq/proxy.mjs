@@ -9,6 +9,15 @@ export const DROP = Symbol("drop");
 export const ok = (json) => ({ status: 200, json });
 export const refusal = (status, code) => ({ status, json: { __type: `com.amazonaws.sqs#${code}`, message: code } });
 
+/** The same as SNS and CloudWatch say it. */
+export const xmlRefusal = (status, code) => ({
+  status,
+  body: `<ErrorResponse><Error><Code>${code}</Code><Message>no</Message></Error></ErrorResponse>`,
+});
+
+/** And as Lambda does. */
+export const lambdaRefusal = (status, code) => ({ status, headers: { "x-amzn-errortype": `${code}:x` }, json: {} });
+
 /** Answers a batch call, failing the entries for which `failure` gives `{Code, SenderFault}` and passing on the rest. */
 export async function failEntries(call, failure) {
   const verdicts = call.input.Entries.map((entry) => ({ entry, failed: failure(entry) }));
@@ -20,31 +29,49 @@ export async function failEntries(call, failure) {
   return ok({ ...json, Failed: [...(json.Failed ?? []), ...Failed] });
 }
 
+const LAMBDA_ACTIONS = {
+  functions: "ListFunctions",
+  configuration: "GetFunctionConfiguration",
+  list: "ListFunctionEventInvokeConfigs",
+  "event-source-mappings": "ListEventSourceMappings",
+  invocations: "Invoke",
+};
+
+function decode({ url, headers }, body) {
+  if (headers["x-amz-target"]) return { action: headers["x-amz-target"].split(".")[1], input: JSON.parse(body) };
+  const action = LAMBDA_ACTIONS[url.split("?")[0].split("/").at(-1)];
+  const input = Object.fromEntries(new URLSearchParams(action ? url.split("?")[1] : body.toString()));
+  return { action: action ?? input.Action, input };
+}
+
 export async function startProxy(t, upstream, { nixie }) {
   const agent = new http.Agent({ keepAlive: true });
   const rules = new Map();
   const calls = [];
 
-  async function forward(headers, input) {
-    const { authorization, "content-type": type, "x-amz-target": target, "x-amz-date": date } = headers;
-    const passed = { authorization, "content-type": type, "x-amz-target": target, "x-amz-date": date };
-    const request = http.request(upstream, { method: "POST", agent, headers: passed }).end(JSON.stringify(input));
-    const [reply] = await once(request, "response");
+  // An SQS reply has `json`; those of the other services have `body`, and their own headers.
+  async function forward({ method, url, headers }, body) {
+    const passed = Object.entries(headers).filter(([name]) => /^(authorization|content-type|x-amz-.*)$/.test(name));
+    const path = new URL(url, upstream);
+    const options = { method, agent, path: path.pathname + path.search, headers: Object.fromEntries(passed) };
+    const [reply] = await once(http.request(upstream, options).end(body), "response");
+    const [status, content] = [reply.statusCode, await buffer(reply)];
+    if (!headers["x-amz-target"]) return { status, headers: reply.headers, body: content };
     const version = nixie && { "x-nixie-version": reply.headers["x-nixie-version"] };
-    return { status: reply.statusCode, headers: version, json: JSON.parse((await buffer(reply)).toString() || "{}") };
+    return { status, headers: version, json: JSON.parse(content.toString() || "{}") };
   }
 
   async function serve(request, response) {
     const body = await buffer(request);
-    const action = request.headers["x-amz-target"].split(".")[1];
-    const call = { action, body, input: JSON.parse(body), headers: request.headers, path: request.url, at: Date.now() };
-    call.forward = (input = call.input) => forward(request.headers, input);
-    call.number = calls.filter((one) => one.action === action).length + 1;
+    const { method, headers, url: path } = request;
+    const call = { ...decode(request, body), body, method, headers, path, at: Date.now() };
+    call.forward = (input) => forward(request, input ? JSON.stringify(input) : body);
+    call.number = calls.filter((one) => one.action === call.action).length + 1;
     calls.push(call);
-    const reply = (await (rules.get(action) ?? rules.get("*"))?.(call)) ?? (await call.forward());
+    const reply = (await (rules.get(call.action) ?? rules.get("*"))?.(call)) ?? (await call.forward());
     if (reply === DROP) return request.socket.destroy();
     response.writeHead(reply.status, { "content-type": "application/x-amz-json-1.0", ...reply.headers });
-    response.end(JSON.stringify(reply.json));
+    response.end(reply.body ?? JSON.stringify(reply.json));
   }
 
   // A failure to reach the server looks the same from outside as it would without a proxy.

@@ -149,7 +149,7 @@ class Scene {
 }
 
 /** Unless `nixie` is set, the proxy hides that the server is more than SQS. */
-export async function startScene(t, { nixie = false, durable = false } = {}) {
-  const server = await startServer(t, { durable });
+export async function startScene(t, { nixie = false, durable = false, args } = {}) {
+  const server = await startServer(t, { durable, args });
   return new Scene(server, await startProxy(t, server.url, { nixie }));
 }

@@ -4,9 +4,12 @@ import { once } from "node:events";
 import { chmodSync, mkdirSync } from "node:fs";
 import https from "node:https";
 import { test } from "node:test";
+import { allow, startGuarded } from "../deployment/keys.mjs";
+import { createFunction } from "../functions/scene.mjs";
 import { sqsClient } from "../support/clients.mjs";
-import { run } from "../support/processes.mjs";
-import { FAST, numbered, range, startScene } from "./scene.mjs";
+import { programPath, run } from "../support/processes.mjs";
+import { createPair } from "../support/queue.mjs";
+import { arnOf, FAST, numbered, range, startScene } from "./scene.mjs";
 
 const NO_KEYS = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
 
@@ -16,25 +19,45 @@ function scopeOf(call) {
 }
 
 test("every request's signature is the one that the AWS SDK's signer makes", async (t) => {
-  const scene = await startScene(t);
+  const scene = await startScene(t, { args: ["--functions"] });
   await scene.incident([{ MessageBody: "caf\u00e9 \u{1f600}" }, { MessageBody: "kept" }]);
   const credentials = { accessKeyId: "AKIDEXAMPLE", secretAccessKey: "se/cr+et", sessionToken: "to+ken/==" };
   const env = { AWS_ACCESS_KEY_ID: "AKIDEXAMPLE", AWS_SECRET_ACCESS_KEY: "se/cr+et", AWS_SESSION_TOKEN: "to+ken/==" };
   await scene.dlq(["redrive", "orders", "-v", "kept", "--endpoint-url", `${scene.proxy.url}/a%20b/c`], { env });
+  assert.ok(new Set(scene.proxy.calls().map((call) => call.action)).size >= 7);
+  const worker = await createFunction(scene.server, () => {}, { DeadLetterConfig: { TargetArn: arnOf("orders-dlq") } });
+  await scene.dlq(["doctor"], { env });
+  await scene.dlq(["redrive", "orders", "--to", `${worker.arn}:$LATEST`, "--edit", ".body = {}", "-l", "logs/"], { env });
   const signer = await sqsClient(scene.server.url, { credentials }).config.signer();
   signer.applyChecksum = false;
-  assert.ok(new Set(scene.proxy.calls().map((call) => call.action)).size >= 7);
-  for (const { headers, body, path } of scene.proxy.calls()) {
-    const names = ["content-type", "host", "x-amz-target"];
-    const request = {
-      method: "POST",
-      path,
-      body,
-      headers: Object.fromEntries(names.map((name) => [name, headers[name]])),
-    };
+  const services = new Set();
+  for (const { method, headers, body, path, action } of scene.proxy.calls()) {
+    const signed = Object.entries(headers).filter(([name]) => /^(content-type|host|x-amz-.*)$/.test(name));
+    const request = { method, path, body, headers: Object.fromEntries(signed) };
     const signingDate = new Date(headers["x-amz-date"].replace(/(....)(..)(..T..)(..)/, "$1-$2-$3:$4:"));
-    assert.equal(headers.authorization, (await signer.sign(request, { signingDate })).headers.authorization);
+    const other = { ListSubscriptions: "sns", DescribeAlarms: "monitoring" }[action] ?? "lambda";
+    const signingService = headers["x-amz-target"] ? "sqs" : other;
+    const expected = await signer.sign(request, { signingDate, signingService });
+    assert.equal(headers.authorization, expected.headers.authorization, action);
+    services.add(signingService);
   }
+  assert.equal(services.size, 4);
+});
+
+test("a server with keys accepts every service's calls, and a key cannot redrive where it may not send", async (t) => {
+  const server = await startGuarded(t, { team: [allow("sqs:*")] }, { args: ["--functions"] });
+  const { dlq } = await createPair(server, { dead: ["{}"] });
+  const worker = await createFunction(server, async () => {});
+  const as = (id, ...args) => {
+    const env = { AWS_ENDPOINT_URL: server.url, AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: `secret-of-${id}` };
+    return run(programPath("dlq"), args, { env });
+  };
+  assert.equal((await as("admin", "doctor")).code, 0);
+  const denied = await as("team", "redrive", "jobs", "--to", worker.arn);
+  assert.match(denied.stderr, /not authorized to perform: lambda:InvokeFunction/);
+  await dlq.assertDepth({ visible: 1 });
+  assert.equal((await as("admin", "redrive", "jobs", "--to", `${worker.arn}:$LATEST`, "--plain-sqs")).code, 0);
+  await dlq.assertDepth({});
 });
 
 test("settings come from flags, then variables, then the profile's files", async (t) => {
@@ -115,13 +138,7 @@ test("a proxy variable is honoured, in either case", async (t) => {
   for (const name of ["http_proxy", "HTTP_PROXY"]) {
     const calls = scene.proxy.calls().length;
     await scene.dlq(["ls", "--endpoint-url", scene.server.url], { env: { [name]: scene.proxy.url } });
-    assert.deepEqual(
-      scene.proxy
-        .calls()
-        .slice(calls)
-        .map((call) => call.path),
-      [`${scene.server.url}/`],
-    );
+    assert.equal(scene.proxy.calls()[calls].path, `${scene.server.url}/`);
   }
 });
 

@@ -363,7 +363,7 @@ describe("loops, origins and permissions", { concurrency: 4 }, () => {
     const scene = await incident(t, []);
     const MessageAttributes = { RequestID: text("r"), ErrorMessage: text("boom") };
     await scene.send("orders-dlq", [{ MessageBody: '{"n":0}' }, { MessageBody: '{"n":1}', MessageAttributes }]);
-    assert.match((await scene.dlq(REDRIVE, { code: 3 })).stderr, /may be a function's or a subscription's.*--to/);
+    assert.match((await scene.dlq(REDRIVE, { code: 3 })).stderr, /nothing that uses the DLQ sends such.*--to/);
     assert.deepEqual(await scene.numbers("orders"), [0]);
 
     await scene.queue("billing", "orders-dlq");
