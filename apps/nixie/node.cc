@@ -100,9 +100,10 @@ Fallible<> Node::make_front() {
   auto postroom = delivery::Postroom::start({shards_, options_.smtp_url, options_.mail_from});
   NIXIE_TRY(postroom);
   postroom_ = std::move(*postroom);
+  const access::Keyring* keys = options_.keys.empty() ? nullptr : &keys_;
   const std::string workers_url = "http://" + (workers_server_ ? workers_server_ : server_)->address().text();
   auto functions =
-      functions::Runner::start({shards_, storage_.records(), options_.functions, workers_url, data_folder()});
+      functions::Runner::start({shards_, storage_.records(), options_.functions, {workers_url, keys}, data_folder()});
   NIXIE_TRY(functions);
   functions_ = std::move(*functions);
 
@@ -111,7 +112,7 @@ Fallible<> Node::make_front() {
                  .site = site_,
                  .version = NIXIE_VERSION,
                  .test_controls = options_.store.ephemeral,
-                 .keys = options_.keys.empty() ? nullptr : &keys_});
+                 .keys = keys});
   if (options_.audit_log.empty() && data_folder().empty()) return {};
   auto log = api::AuditLog::open(options_.audit_log.empty() ? data_folder() + "/audit.log" : options_.audit_log);
   NIXIE_TRY(log);

@@ -6,6 +6,7 @@
 #include "api/access/rights.h"
 #include "api/access/rules.h"
 #include "api/endpoints.h"
+#include "api/lambda/routes.h"
 #include "api/metrics/telemetry.h"
 #include "api/protocols.h"
 #include "api/test_controls.h"
@@ -32,6 +33,10 @@ const Endpoint* endpoint_of(const http::Request& request) {
     if (endpoint->claims(request)) return endpoint;
   }
   return nullptr;
+}
+
+http::Response refusal_of(const http::Request& request, const aws::Error& error) {
+  return lambda_endpoint.claims(request) ? lambda::error_response(error) : error_response(request, error);
 }
 
 // A copy of a request whose body is compressed, with the body inflated.
@@ -68,13 +73,13 @@ Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpo
                            bool own) {
   const http::Request& request = call.request;
   const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
-  if (!admitted) co_return error_response(request, admitted.error());
+  if (!admitted) co_return refusal_of(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
   if (front.keys != nullptr && !own) {
     auto identified = identify(front, call, endpoint);
     const aws::Result<> known = co_await identified;
-    if (!known) co_return error_response(request, known.error());
+    if (!known) co_return refusal_of(request, known.error());
   }
   const std::string_view encoding = request.header("content-encoding").value_or("identity");
   if (encoding == "identity") {
@@ -82,7 +87,7 @@ Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpo
     co_return co_await answer;
   }
   const auto plain = inflate(request, encoding);
-  if (!plain) co_return error_response(request, plain.error());
+  if (!plain) co_return refusal_of(request, plain.error());
   Call plain_call(front.backend, *plain);
   // Should the inner call end off the loop, or throw there, the way back is taken.
   call.off_loop = true;
@@ -105,7 +110,7 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
     response = co_await answer;
   } catch (const std::exception& exception) {
     log_error(fmt::format("a request failed: {}", exception.what()));
-    response = error_response(request, {aws::Code::internal_failure, "The request failed. The server's log says why."});
+    response = refusal_of(request, {aws::Code::internal_failure, "The request failed. The server's log says why."});
   }
   if (call.off_loop) {
     ResumeOn loop(*request.loop);

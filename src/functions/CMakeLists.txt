@@ -3,5 +3,5 @@ nixie_library(functions
     address.cc function.cc registry.cc runner.cc settings.cc trigger.cc
     batches.cc events.cc lease.cc letters.cc payloads.cc
   PUBLIC nixie_filter nixie_http_server nixie_shard
-  PRIVATE Boost::json)
+  PRIVATE nixie_access Boost::json)
 add_subdirectory(workers)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "functions/stored.h"
 #include "queue/records.h"
 
 namespace nixie::functions {
@@ -29,6 +30,12 @@ std::vector<Key> Code::keys(queue::QueueId function) const {
 
 std::string Version::name() const {
   return number == 0 ? std::string(latest_version) : std::to_string(number);
+}
+
+std::string Permissions::policy() const {
+  std::string list;
+  for (const auto& [id, statement] : statements) list.append(list.empty() ? "" : ",").append(statement);
+  return fmt::format(R"({{"Version":"2012-10-17","Id":"default","Statement":[{}]}})", list);
 }
 
 VersionPointer Function::version_named(std::string_view version) const {
@@ -118,6 +125,22 @@ aws::Result<> Function::put_alias(const std::string& alias_name, Alias alias) {
   }
   aliases[alias_name] = std::move(alias);
   return {};
+}
+
+void Function::write(ByteWriter& out) const {
+  out.text(to_stored<Particulars>(*this)).fixed(std::to_underlying(id)).text(name.arn()).number(versions.size());
+  for (const auto& [number, version] : versions) out.text(to_stored(*version));
+}
+
+Function Function::read(ByteReader& in) {
+  auto particulars = from_stored<Particulars>(in.text());
+  const queue::QueueId id{in.fixed()};
+  Function function{std::move(particulars), id, queue::stored_queue_name(in.text())};
+  for (std::uint64_t left = in.number(); left > 0; --left) {
+    const auto version = std::make_shared<const Version>(from_stored<Version>(in.text()));
+    function.versions[version->number] = version;
+  }
+  return function;
 }
 
 }  // namespace nixie::functions

@@ -64,10 +64,12 @@ struct Alias {
   }
 };
 
-// A resource policy. It is read back, and nothing consults it.
+// A resource policy.
 struct Permissions {
   StringMap statements;  // JSON, by statement id
   std::string revision;
+
+  [[nodiscard]] std::string policy() const;
 
   void describe(auto& field) {
     field("Statements", statements);
@@ -123,6 +125,10 @@ struct Function : Particulars {
   void erase_alias(const std::string& alias);
 
   [[nodiscard]] aws::Result<> put_alias(const std::string& alias_name, Alias alias);
+
+  // For another machine. Its counters stay behind.
+  void write(ByteWriter& out) const;
+  [[nodiscard]] static Function read(ByteReader& in);
 };
 
 using FunctionPointer = std::shared_ptr<const Function>;

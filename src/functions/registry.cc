@@ -1,10 +1,12 @@
 #include "functions/registry.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
-#include "aws/decode.h"
-#include "aws/encode.h"
+#include "base/digest.h"
 #include "functions/events.h"
+#include "functions/stored.h"
 #include "queue/queue.h"
 
 namespace nixie::functions {
@@ -18,19 +20,17 @@ constexpr std::size_t max_triggers = 10'000;
 // Also keeps the record within what the JSON decoder reads back.
 constexpr std::size_t max_particulars_bytes = 512 << 10;
 
-std::string json_record(auto value) {
-  return queue::new_record() + aws::to_json(value);
+std::string json_record(const auto& value) {
+  return queue::new_record() + to_stored(value);
 }
 
 template <class Value>
 Value read_json_record(const Record& record) {
-  auto value = aws::from_json<Value>(std::string(queue::read_record(*record.value).rest()));
-  if (!value) throw DamagedRecord("a record of a function or a trigger cannot be read");
-  return std::move(*value);
+  return from_stored<Value>(queue::read_record(*record.value).rest());
 }
 
 Key trigger_key(std::string_view uuid) {
-  return key_of(RecordType::trigger, queue::QueueId(), 0, uuid);
+  return key_of(RecordType::trigger, queue::QueueId{hash64(uuid)}, 0, uuid);
 }
 
 std::set<Code> codes_of(const auto& versions) {
@@ -41,6 +41,8 @@ std::set<Code> codes_of(const auto& versions) {
 
 }  // namespace
 
+Registry::Registry(queue::Catalog& catalog) : catalog_(catalog), generation_(random64()) {}
+
 FunctionPointer Registry::find(const queue::QueueName& name) const {
   const auto found = functions_.find(name.arn());
   return found == functions_.end() ? nullptr : found->second;
@@ -50,6 +52,14 @@ aws::Result<FunctionPointer> Registry::find(const Address& address) const {
   FunctionPointer function = find(address.function);
   if (!function || !function->resolve(address.qualifier)) return address.not_found();
   return function;
+}
+
+std::string Registry::policy_of(const queue::QueueName& name) const {
+  const auto address = Address::from_arn(name.arn());
+  const FunctionPointer function = address ? find(address->function) : nullptr;
+  if (!function) return "";
+  const auto found = function->permissions.find(address->qualifier);
+  return found == function->permissions.end() ? "" : found->second.policy();
 }
 
 void Registry::for_each(std::string_view prefix, const std::function<bool(const FunctionPointer&)>& visit) const {
@@ -110,6 +120,7 @@ void Registry::store(Function function, const Versions& before, std::string_view
   }
   erase_unused(function.id, before, function.versions);
   changes.put(key_of(RecordType::function, function.id), json_record<Particulars>(function));
+  ++generation_;
   const std::string arn = function.name.arn();
   functions_[arn] = std::make_shared<const Function>(std::move(function));
 }
@@ -130,6 +141,7 @@ void Registry::erase(const queue::QueueName& name, Timestamp now) {
   catalog_.commons().changes.erase(key_of(RecordType::function, function->id));
   catalog_.erase(*catalog_.find(function->id), now);
   functions_.erase(function->name.arn());
+  ++generation_;
 }
 
 const Trigger* Registry::find_trigger(std::string_view uuid) const {
@@ -154,12 +166,14 @@ aws::Result<> Registry::put(Trigger trigger) {
   catalog_.commons().changes.put(trigger_key(trigger.uuid), json_record(trigger));
   Trigger& kept = triggers_[trigger.uuid];
   kept = std::move(trigger);
+  ++generation_;
   return {};
 }
 
 void Registry::erase_trigger(std::string_view uuid) {
   catalog_.commons().changes.erase(trigger_key(uuid));
   triggers_.erase(std::string(uuid));
+  ++generation_;
 }
 
 void Registry::load(const queue::Scan& scan) {
@@ -198,6 +212,16 @@ bool Registry::accept(const queue::QueueName& target, std::span<const Bytes> par
     }
   }
   return true;
+}
+
+queue::Outcome<std::optional<Function>> function_at(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                    const Address& address) {
+  const FunctionPointer found = catalog.annex<Registry>().find(address).value_or(nullptr);
+  if (!found) return std::nullopt;
+  Function function = *found;
+  const std::array used{found->versions.at(0), found->resolve(address.qualifier), found->resolve(address.qualifier, 0)};
+  std::erase_if(function.versions, [&](const auto& entry) { return std::ranges::count(used, entry.second) == 0; });
+  return function;
 }
 
 }  // namespace nixie::functions

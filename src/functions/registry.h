@@ -17,13 +17,19 @@ class Registry final : public queue::Annex {
  public:
   using Triggers = std::map<std::string, Trigger, std::less<>>;  // by UUID
 
-  explicit Registry(queue::Catalog& catalog) : catalog_(catalog) {}
+  explicit Registry(queue::Catalog& catalog);
+
+  // New after every change, and after every load.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
   // Null if there is none.
   [[nodiscard]] FunctionPointer find(const queue::QueueName& name) const;
 
   // Fails unless the function exists and has that version or alias.
   [[nodiscard]] aws::Result<FunctionPointer> find(const Address& address) const;
+
+  // The resource policy of the function, version or alias with this ARN; empty if there is none.
+  [[nodiscard]] std::string policy_of(const queue::QueueName& name) const;
 
   // In name order, the functions whose ARN starts with `prefix`, until `visit` returns false.
   void for_each(std::string_view prefix, const std::function<bool(const FunctionPointer&)>& visit) const;
@@ -59,6 +65,11 @@ class Registry final : public queue::Annex {
   queue::Catalog& catalog_;
   std::map<std::string, FunctionPointer, std::less<>> functions_;  // by ARN
   Triggers triggers_;
+  std::uint64_t generation_;
 };
+
+// For shard/ask.h: a copy of a function with only $LATEST and the versions that the address can lead to, if it exists.
+[[nodiscard]] queue::Outcome<std::optional<Function>> function_at(queue::Catalog& catalog, queue::Turn& turn,
+                                                                  const Address& address);
 
 }  // namespace nixie::functions

@@ -18,7 +18,7 @@ constexpr std::chrono::seconds time_to_finish{2};
 
 struct Runner::Works {
   explicit Works(const Settings& settings)
-      : workshop(settings.store, settings.shards.size(), settings.data_folder, settings.server_url),
+      : workshop(settings.store, settings.shards.size(), settings.data_folder, settings.doorway),
         floor{settings.shards, *loop, fleet} {
     loop->post([this] {
       supervise(floor);
@@ -82,7 +82,7 @@ shard::Reply<Completion> Runner::invoke(Invocation invocation, Executor& home) {
     function->counters->note(Measure::throttles);
     result = aws::error(aws::Code::lambda_too_many_requests, "Rate Exceeded.");
   } else {
-    const Tally alive(floor.coroutines);
+    const Counted alive(floor.coroutines);
     auto invoked = floor.invoke(std::move(invocation));
     result = co_await invoked;
     floor.progress.ring();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "functions/workers/invocation.h"
+#include "functions/workers/launch.h"
 #include "shard/caller.h"
 #include "store/store.h"
 
@@ -16,8 +17,8 @@ class Runner {
   struct Settings {
     shard::Shards shards;
     store::Store& store;
-    bool enabled = false;     // whether the operator lets uploaded code run
-    std::string server_url;   // at which workers reach the server
+    bool enabled = false;  // whether the operator lets uploaded code run
+    Doorway doorway;
     std::string data_folder;  // empty if there is none
   };
 

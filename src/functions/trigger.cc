@@ -10,9 +10,13 @@ constexpr std::size_t max_pattern_characters = 4096;
 
 }  // namespace
 
+std::string trigger_arn(std::string_view region, std::string_view account, std::string_view uuid) {
+  return fmt::format("{}event-source-mapping:{}", arn_prefix(region, account), uuid);
+}
+
 std::string Trigger::arn() const {
   const queue::QueueName source = queue();
-  return fmt::format("{}event-source-mapping:{}", arn_prefix(source.region(), source.account()), uuid);
+  return trigger_arn(source.region(), source.account(), uuid);
 }
 
 aws::Result<> Trigger::validate() const {

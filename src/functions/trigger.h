@@ -31,6 +31,8 @@ struct Trigger {
 
   [[nodiscard]] aws::Result<> validate() const;
 
+  bool operator==(const Trigger&) const = default;
+
   void describe(auto& field) {
     field("UUID", uuid);
     field("Queue", queue_arn);
@@ -45,5 +47,7 @@ struct Trigger {
     field("Modified", modified_at);
   }
 };
+
+[[nodiscard]] std::string trigger_arn(std::string_view region, std::string_view account, std::string_view uuid);
 
 }  // namespace nixie::functions

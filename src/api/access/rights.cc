@@ -4,6 +4,7 @@
 
 #include "access/keyring.h"
 #include "base/text.h"
+#include "functions/registry.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
 #include "shard/ask.h"
@@ -21,6 +22,7 @@ struct Glance {
 
 queue::Outcome<Glance<std::string>> stored_policy(queue::Catalog& catalog, queue::Turn& /*turn*/,
                                                   const queue::QueueName& name) {
+  if (name.service() == "lambda") return Glance{catalog.annex<functions::Registry>().policy_of(name)};
   const queue::Queue* queue = name.is_hidden() ? nullptr : catalog.find(name);
   return Glance{queue != nullptr ? queue->config.access_policy : ""};
 }

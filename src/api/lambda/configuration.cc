@@ -1,5 +1,6 @@
 #include "api/lambda/configuration.h"
 
+#include "api/access/rights.h"
 #include "aws/iso_time.h"
 
 namespace nixie::api::lambda {
@@ -21,6 +22,16 @@ aws::Result<> SettingsChange::apply_to(functions::Settings& settings) const {
   if (environment) settings.environment = environment->variables;
   if (logging) settings.log_group = logging->group;
   return settings.validate();
+}
+
+Reply<> require_rights_for(Call& call, const SettingsChange& change) {
+  if (change.role) {
+    auto passed = require(call, {"iam:PassRole", *change.role});
+    NIXIE_CO_TRY(co_await passed);
+  }
+  if (change.dead_letter.value.value_or("").empty()) co_return {};
+  auto allowed = require_sending(call, *change.dead_letter.value);
+  co_return co_await allowed;
 }
 
 std::string last_modified(Timestamp time) {

@@ -57,6 +57,9 @@ struct SettingsChange {
   }
 };
 
+// The function will run with the role, and send its dead letters, for whoever names them.
+Reply<> require_rights_for(Call& call, const SettingsChange& change);
+
 // 2027-01-04T01:02:03.456+0000
 [[nodiscard]] std::string last_modified(Timestamp time);
 

@@ -109,6 +109,8 @@ Reply<Configuration> create_function(Call& call, CreateRequest& request) {
   functions::Version version;
   NIXIE_CO_TRY(request.settings.apply_to(version.settings));
   NIXIE_CO_TRY(queue::with_plain_tags({}, request.tags, {}));
+  auto allowed = require_rights_for(call, request.settings);
+  NIXIE_CO_TRY(co_await allowed);
   const std::string& zip = request.code.value.bytes;
   auto inspected = inspect_zip(call, zip);
   const aws::Result<functions::Code> code = co_await inspected;
@@ -149,6 +151,8 @@ Reply<Configuration> update_function_code(Call& call, UpdateCodeRequest& request
 }
 
 Reply<Configuration> update_function_configuration(Call& call, UpdateSettingsRequest& request) {
+  auto allowed = require_rights_for(call, request.settings);
+  NIXIE_CO_TRY(co_await allowed);
   Configuration reply;
   const Edit edit = [&](Function& function, const Address& /*address*/, Timestamp now) -> aws::Result<> {
     functions::Version version = function.latest();

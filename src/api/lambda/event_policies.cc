@@ -1,4 +1,5 @@
 // EventInvokeConfig: the retries, age limit and destinations of asynchronous events.
+#include "api/access/rights.h"
 #include "api/lambda/shapes.h"
 
 namespace nixie::api::lambda {
@@ -68,6 +69,12 @@ aws::Result<ShownPolicy> policy_of(const Function& function, const Address& addr
 }
 
 Reply<ShownPolicy> set_policy(Call& call, PolicyRequest& request, bool merge) {
+  for (const auto* side : {&request.destinations.on_success, &request.destinations.on_failure}) {
+    const std::string target = *side ? (*side)->arn.value_or("") : "";
+    if (target.empty()) continue;
+    auto allowed = require_sending(call, target);
+    NIXIE_CO_TRY(co_await allowed);
+  }
   ShownPolicy reply;
   const Edit edit = [&](Function& function, const Address& address, Timestamp now) {
     EventPolicy& policy = function.event_policies[std::string(address.qualifier_or_latest())];
@@ -109,14 +116,14 @@ Reply<Nothing> delete_event_invoke_config(Call& call, Target& target) {
   return change_function(call, target, Qualifiers::any, edit);
 }
 
-Reply<Page<ShownPolicy>> list_event_invoke_configs(Call& call, ListRequest& request) {
-  auto page = Page<ShownPolicy>::start("FunctionEventInvokeConfigs", request.paging);
+Reply<Page> list_event_invoke_configs(Call& call, ListRequest& request) {
+  auto page = Page::start("FunctionEventInvokeConfigs", request.paging);
   NIXIE_CO_TRY(page);
   auto looked = find_function(call, request.target);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   for (const auto& [qualifier, policy] : found->function->event_policies) {
-    page->offer(qualifier, {policy_arn({found->function->name, qualifier}), policy});
+    page->offer(qualifier, ShownPolicy{policy_arn({found->function->name, qualifier}), policy});
   }
   co_return std::move(*page);
 }

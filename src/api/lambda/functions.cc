@@ -1,5 +1,6 @@
 // Reading and listing functions.
 #include "api/lambda/configuration.h"
+#include "shard/ask.h"
 
 namespace nixie::api::lambda {
 namespace {
@@ -73,24 +74,28 @@ Reply<Nothing> get_function_code_signing_config(Call& call, Target& target) {
   co_return Nothing();
 }
 
-Reply<Page<Configuration>> list_functions(Call& call, ListFunctionsRequest& request) {
-  const bool all = request.versions == "ALL";
-  if (!all && !request.versions.empty()) co_return aws::invalid_value("FunctionVersion", request.versions, "Give ALL.");
-  auto page = Page<Configuration>::start("Functions", request.paging);
-  NIXIE_CO_TRY(page);
-  const auto offer = [&](const FunctionPointer& function) {
+queue::Outcome<Page> functions_in(queue::Catalog& catalog, queue::Turn& /*turn*/, const std::string& prefix,
+                                  bool all_versions, Page page) {
+  catalog.annex<Registry>().for_each(prefix, [&](const FunctionPointer& function) {
     for (const auto& [number, version] : function->versions) {
-      const Configuration item{Address{function->name, all ? version->name() : ""}, version};
-      if (!page->offer(item.page_key(), item)) return false;
-      if (!all) break;
+      const Configuration item{Address{function->name, all_versions ? version->name() : ""}, version};
+      if (!page.offer(item.page_key(), item)) return false;
+      if (!all_versions) break;
     }
     return true;
-  };
-  auto listed = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    catalog.annex<Registry>().for_each(functions::arn_prefix(call.region, account_id), offer);
-    return Step();
   });
-  NIXIE_CO_TRY(co_await listed);
+  return page;
+}
+
+Reply<Page> list_functions(Call& call, ListFunctionsRequest& request) {
+  const bool all = request.versions == "ALL";
+  if (!all && !request.versions.empty()) co_return aws::invalid_value("FunctionVersion", request.versions, "Give ALL.");
+  auto page = Page::start("Functions", request.paging);
+  NIXIE_CO_TRY(page);
+  auto asked = shard::ask_every_shard<functions_in>(call, functions::arn_prefix(call.region, account_id), all, *page);
+  auto pages = co_await asked;
+  NIXIE_CO_TRY(pages);
+  page->merge(std::move(*pages));
   co_return std::move(*page);
 }
 

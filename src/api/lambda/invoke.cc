@@ -86,6 +86,10 @@ Reply<http::Response> invoke(Call& call, Target& target) {
   if (type != "RequestResponse" && type != "Event" && type != "DryRun") {
     co_return aws::invalid_value("InvocationType", type, "Give RequestResponse, Event or DryRun.");
   }
+  if (call.request.body.size() > most_bytes_on_the_loop) {
+    auto background = call.in_background();
+    co_await background;
+  }
   auto payload = payload_of(call.request, type == "Event" ? functions::max_event_bytes : functions::max_payload_bytes);
   NIXIE_CO_TRY(payload);
   if (type == "Event") {
@@ -103,7 +107,7 @@ Reply<http::Response> invoke(Call& call, Target& target) {
 }  // namespace
 
 void add_invoke(Routes& routes) {
-  routes.add<invoke>("Invoke", "POST /2015-03-31/functions/{FunctionName}/invocations");
+  routes.add<invoke>("InvokeFunction", "POST /2015-03-31/functions/{FunctionName}/invocations");
 }
 
 }  // namespace nixie::api::lambda

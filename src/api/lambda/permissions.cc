@@ -1,4 +1,5 @@
 // A function's resource policy.
+#include "access/policy.h"
 #include "api/lambda/shapes.h"
 #include "aws/arn.h"
 #include "base/text.h"
@@ -72,14 +73,8 @@ struct Statement {
 struct ShownPermissions {
   Permissions permissions;
 
-  [[nodiscard]] std::string policy() const {
-    std::string list;
-    for (const auto& [id, statement] : permissions.statements) list.append(list.empty() ? "" : ",").append(statement);
-    return fmt::format(R"({{"Version":"2012-10-17","Id":"default","Statement":[{}]}})", list);
-  }
-
   void describe(auto& field) {
-    field("Policy", policy());
+    field("Policy", permissions.policy());
     field("RevisionId", permissions.revision);
   }
 };
@@ -108,6 +103,9 @@ Reply<Only<std::string>> add_permission(Call& call, PermissionRequest& request) 
   NIXIE_CO_TRY(check_grant(request.grant));
   Only<std::string> reply{"Statement"};
   const Edit edit = [&](Function& function, const Address& address, Timestamp) -> aws::Result<> {
+    if (address.qualifier == functions::latest_version) {
+      return aws::invalid_value("Qualifier", address.qualifier, "Leave it out: $LATEST has the function's own policy.");
+    }
     Permissions& permissions = function.permissions[address.qualifier];
     reply.value = aws::to_json(Statement{request.grant, address});
     if (!permissions.statements.emplace(request.grant.id, reply.value).second) {
@@ -116,9 +114,12 @@ Reply<Only<std::string>> add_permission(Call& call, PermissionRequest& request) 
                         "the existing statement.",
                         request.grant.id);
     }
-    if (ShownPermissions{permissions}.policy().size() > max_policy_bytes) {
+    if (permissions.policy().size() > max_policy_bytes) {
       return aws::error(aws::Code::invalid_parameter_value, "A function's policy can be at most {} bytes.",
                         max_policy_bytes);
+    }
+    if (const auto parsed = access::Policy::parse(permissions.policy(), access::Policy::Owner::resource); !parsed) {
+      return aws::error(aws::Code::invalid_parameter_value, "The statement is not valid: {}.", parsed.error().message);
     }
     return revise(permissions, function, address, request.revision);
   };

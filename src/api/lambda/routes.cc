@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "api/access/rules.h"
 #include "api/endpoints.h"
+#include "api/lambda/shapes.h"
 #include "api/protocols.h"
 #include "base/text.h"
 
@@ -13,7 +15,6 @@ namespace {
 using Kind = aws::Node::Kind;
 
 constexpr std::size_t most_path_bytes = 2048;
-constexpr std::size_t most_bytes_on_the_loop = 256 << 10;
 
 struct ErrorBody {
   bool sender_fault;
@@ -86,6 +87,22 @@ class UrlMembers {
   std::deque<std::string> texts_;
 };
 
+// What an access policy must name, spelled one way however the request spells it.
+aws::Result<std::string> resource_of(const Call& call, const Route& route, const aws::Node& request) {
+  const auto text = [&](std::string_view name) {
+    const aws::Node* member = request.member(name);
+    return std::string(member != nullptr ? member->text : "");
+  };
+  const auto names = [&](std::string_view placeholder) { return std::ranges::count(route.path, placeholder) > 0; };
+  const bool tags = names("{Resource}");
+  const std::string uuid = tags ? trigger_in(text("Resource")) : names("{UUID}") ? text("UUID") : "";
+  if (!uuid.empty()) return functions::trigger_arn(call.region, account_id, uuid);
+  if (!tags && !names("{FunctionName}") && route.action != "CreateFunction") return "*";
+  auto address = Target{text(tags ? "Resource" : "FunctionName"), text("Qualifier")}.address(call);
+  NIXIE_TRY(address);
+  return address->qualifier == functions::latest_version ? address->function.arn() : address->arn();
+}
+
 Reply<http::Response> perform_route(Call& call) {
   const http::Request& request = call.request;
   const Route* route = route_of(request);
@@ -94,15 +111,19 @@ Reply<http::Response> perform_route(Call& call) {
                          aws::excerpt(request.method), aws::excerpt(request.path()));
   }
   NIXIE_CO_TRY(set_region(call));
-  if (request.body.size() > most_bytes_on_the_loop) {
+  static const std::string no_members;
+  const std::string& body = route->action == "InvokeFunction" ? no_members : request.body;
+  if (body.size() > most_bytes_on_the_loop) {
     auto background = call.in_background();
     co_await background;
   }
-  static const std::string no_members;
-  auto document = aws::parse_json(route->action == "Invoke" ? no_members : request.body);
+  auto document = aws::parse_json(body);
   NIXIE_CO_TRY(document);
   UrlMembers members;
   NIXIE_CO_TRY(members.add_to(*document, *route, request));
+  auto resource = resource_of(call, *route, *document);
+  NIXIE_CO_TRY(resource);
+  declare(call, fmt::format("lambda:{}", route->action), std::move(*resource));
   auto performed = route->perform(call, *document, route->status);
   co_return co_await performed;
 }

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/access/rights.h"
 #include "api/actions.h"
 #include "base/uuid.h"
 
@@ -10,8 +11,11 @@
 // the query string and the path's {Placeholders} alike.
 namespace nixie::api::lambda {
 
+// Parsing a larger body would be felt by the other connections of a loop.
+inline constexpr std::size_t most_bytes_on_the_loop = 256 << 10;
+
 struct Route {
-  std::string_view action;
+  std::string_view action;  // as an access policy names it
   std::string_view method;
   std::vector<std::string_view> path;
   int status;
@@ -70,6 +74,8 @@ class Routes {
     auto request = aws::Decoder(aws::UnknownMembers::ignore).decode<Request>(node);
     NIXIE_CO_TRY(request);
     NIXIE_CO_TRY(refuse_unsupported(node, *request));
+    auto allowed = require_declared(call);
+    NIXIE_CO_TRY(co_await allowed);
     auto action = Action(call, *request);
     auto reply = co_await action;
     NIXIE_CO_TRY(reply);

@@ -1,5 +1,7 @@
 #include "api/lambda/shapes.h"
 
+#include "shard/ask.h"
+
 namespace nixie::api::lambda {
 namespace {
 
@@ -9,6 +11,12 @@ aws::Result<Address> address_within(const Call& call, const Target& target, Qual
     return aws::invalid_value("FunctionName", address->arn(), "This action takes no version or alias.");
   }
   return address;
+}
+
+queue::Outcome<std::optional<functions::Trigger>> trigger_named(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                                const std::string& uuid) {
+  const functions::Trigger* found = catalog.annex<Registry>().find_trigger(uuid);
+  return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
 std::unexpected<aws::Error> no_such_trigger(std::string_view uuid) {
@@ -61,15 +69,20 @@ Reply<Nothing> change_function(Call& call, const Target& target, Qualifiers allo
   co_return Nothing();
 }
 
+std::string trigger_in(std::string_view arn) {
+  constexpr std::string_view kind = ":event-source-mapping:";
+  const std::size_t at = arn.find(kind);
+  return std::string(at == std::string_view::npos ? "" : arn.substr(at + kind.size()));
+}
+
 Reply<functions::Trigger> find_trigger(Call& call, const std::string& uuid) {
-  aws::Result<functions::Trigger> trigger = no_such_trigger(uuid);
-  auto looked = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    const functions::Trigger* found = catalog.annex<Registry>().find_trigger(uuid);
-    if (found != nullptr && found->queue().region() == call.region) trigger = *found;
-    return Step();
-  });
-  NIXIE_CO_TRY(co_await looked);
-  co_return trigger;
+  auto asked = shard::ask_every_shard<trigger_named>(call, uuid);
+  auto answers = co_await asked;
+  NIXIE_CO_TRY(answers);
+  for (std::optional<functions::Trigger>& trigger : *answers) {
+    if (trigger && trigger->queue().region() == call.region) co_return std::move(*trigger);
+  }
+  co_return no_such_trigger(uuid);
 }
 
 Reply<functions::Trigger> change_trigger(Call& call, const std::string& uuid,
@@ -103,6 +116,25 @@ aws::Result<> check_revision(const std::string& expected, const std::string& act
   return aws::error(aws::Code::lambda_precondition_failed,
                     "The Revision Id provided does not match the latest Revision Id. Call the GetFunction/GetAlias API "
                     "to retrieve the latest Revision Id");
+}
+
+aws::Result<Page> Page::start(std::string name, const Paging& paging, std::int64_t most) {
+  NIXIE_TRY(functions::check_range("MaxItems", paging.max_items, 1, 10'000));
+  auto after = from_base64(paging.marker);
+  if (!after) return aws::invalid_value("Marker", paging.marker, "It does not come from this listing.");
+  return Page{std::move(name), std::move(*after),
+              static_cast<std::size_t>(std::min(most, paging.max_items.value_or(most)))};
+}
+
+void Page::keep(std::string key, std::string json) {
+  items.emplace(std::move(key), std::move(json));
+  if (items.size() > most + 1) items.erase(std::prev(items.end()));
+}
+
+void Page::merge(std::vector<Page> others) {
+  for (Page& other : others) {
+    for (auto& [key, json] : other.items) keep(key, std::move(json));
+  }
 }
 
 std::string new_revision() {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,10 @@ using Edit = std::function<aws::Result<>(Function& function, const Address& addr
 Reply<Nothing> change_function(Call& call, const Target& target, Qualifiers allowed, Edit edit,
                                std::string_view zip = {});
 
-// The same two, for a trigger of the request's region.
+// The UUID in a trigger's ARN; empty for any other text.
+[[nodiscard]] std::string trigger_in(std::string_view arn);
+
+// A trigger belongs to the region of its queue.
 Reply<functions::Trigger> find_trigger(Call& call, const std::string& uuid);
 Reply<functions::Trigger> change_trigger(Call& call, const std::string& uuid,
                                          std::function<aws::Result<>(functions::Trigger&, Timestamp now)> edit);
@@ -101,44 +105,32 @@ struct ListRequest {
   }
 };
 
-// Keeps, of the items that it is offered in any order, those that come next after a marker.
-template <class Item>
-class Page {
- public:
-  [[nodiscard]] static aws::Result<Page> start(const char* name, const Paging& paging, std::int64_t most = 50) {
-    NIXIE_TRY(functions::check_range("MaxItems", paging.max_items, 1, 10'000));
-    auto after = from_base64(paging.marker);
-    if (!after) return aws::invalid_value("Marker", paging.marker, "It does not come from this listing.");
-    return Page(name, std::move(*after), std::min(most, paging.max_items.value_or(most)));
-  }
+// Keeps, of the items that it is offered in any order, those that come next after a marker. A plain value, so that it
+// can go round the shards.
+struct Page {
+  std::string name;
+  std::string after;
+  std::size_t most = 0;
+  std::map<std::string, std::string> items;  // as JSON, by key; one more than `most` shows that there are more
+
+  [[nodiscard]] static aws::Result<Page> start(std::string name, const Paging& paging, std::int64_t most = 50);
 
   // False if no later key could be kept.
-  bool offer(std::string key, Item item) {
-    if (key <= after_) return true;
-    const auto added = items_.emplace(std::move(key), std::move(item)).first;
-    if (items_.size() <= most_) return true;
-    const bool kept = added != std::prev(items_.end());
-    items_.erase(std::prev(items_.end()));
-    more_ = true;
-    return kept;
+  bool offer(std::string key, auto item) {
+    if (items.size() > most && key > items.rbegin()->first) return false;
+    if (key > after) keep(std::move(key), aws::to_json(item));
+    return true;
   }
+
+  void keep(std::string key, std::string json);
+  void merge(std::vector<Page> others);
 
   void describe(auto& field) {
-    std::vector<Item> items;
-    items.reserve(items_.size());
-    for (auto& [key, item] : items_) items.push_back(std::move(item));
-    field(name_, aws::EvenIfEmpty{items});
-    if (more_) field("NextMarker", to_base64(items_.rbegin()->first));
+    std::vector<aws::RawJson> shown;
+    for (auto& [key, json] : items | std::views::take(most)) shown.push_back({std::move(json)});
+    field(name.c_str(), aws::EvenIfEmpty{shown});
+    if (items.size() > most) field("NextMarker", to_base64(std::next(items.rbegin())->first));
   }
-
- private:
-  Page(const char* name, std::string after, std::size_t most) : name_(name), after_(std::move(after)), most_(most) {}
-
-  const char* name_;
-  std::string after_;
-  std::size_t most_;
-  std::map<std::string, Item> items_;
-  bool more_ = false;
 };
 
 }  // namespace nixie::api::lambda

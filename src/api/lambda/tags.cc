@@ -11,13 +11,6 @@ struct TagsRequest {
   StringMap tags;
   std::vector<std::string> keys;
 
-  // Empty unless the resource is a trigger.
-  [[nodiscard]] std::string trigger() const {
-    constexpr std::string_view kind = ":event-source-mapping:";
-    const std::size_t at = arn.find(kind);
-    return at == std::string::npos ? "" : arn.substr(at + kind.size());
-  }
-
   [[nodiscard]] aws::Result<> apply_to(StringMap& current) const {
     auto changed = queue::with_plain_tags(current, tags, keys);
     NIXIE_TRY(changed);
@@ -39,7 +32,7 @@ struct ShownTags {
 };
 
 Reply<Nothing> change_tags(Call& call, TagsRequest& request) {
-  if (const std::string uuid = request.trigger(); !uuid.empty()) {
+  if (const std::string uuid = trigger_in(request.arn); !uuid.empty()) {
     auto changed = change_trigger(
         call, uuid, [&](functions::Trigger& trigger, Timestamp) { return request.apply_to(trigger.tags); });
     NIXIE_CO_TRY(co_await changed);
@@ -52,7 +45,7 @@ Reply<Nothing> change_tags(Call& call, TagsRequest& request) {
 }
 
 Reply<ShownTags> list_tags(Call& call, TagsRequest& request) {
-  if (const std::string uuid = request.trigger(); !uuid.empty()) {
+  if (const std::string uuid = trigger_in(request.arn); !uuid.empty()) {
     auto looked = find_trigger(call, uuid);
     auto trigger = co_await looked;
     NIXIE_CO_TRY(trigger);

@@ -1,73 +1,12 @@
 // Event source mappings.
-#include "api/lambda/shapes.h"
+#include "api/access/rights.h"
+#include "api/lambda/trigger_shapes.h"
 #include "queue/queue.h"
 #include "queue/tags.h"
+#include "shard/ask.h"
 
 namespace nixie::api::lambda {
 namespace {
-
-using functions::Trigger;
-
-constexpr std::string_view item_failures = "ReportBatchItemFailures";
-
-struct Filter {
-  std::string pattern;
-
-  void describe(auto& field) { field("Pattern", pattern); }
-};
-
-struct Filters {
-  std::vector<Filter> filters;
-
-  void describe(auto& field) { field("Filters", filters); }
-};
-
-struct Scaling {
-  std::optional<std::int64_t> most;
-
-  void describe(auto& field) { field("MaximumConcurrency", most); }
-};
-
-struct TriggerChange {
-  std::string function;
-  std::optional<bool> enabled;
-  std::optional<std::int64_t> batch_size;
-  std::optional<std::int64_t> window;
-  std::optional<std::vector<std::string>> response_types;
-  std::optional<Filters> criteria;
-  std::optional<Scaling> scaling;
-
-  // All but the function.
-  [[nodiscard]] aws::Result<> apply_to(Trigger& trigger, Timestamp now) const {
-    assign_if_given(trigger.enabled, enabled);
-    assign_if_given(trigger.batch_size, batch_size);
-    assign_if_given(trigger.window_seconds, window);
-    if (response_types) {
-      for (const std::string& type : *response_types) {
-        if (type != item_failures)
-          return aws::invalid_value("FunctionResponseTypes", type, "Give ReportBatchItemFailures.");
-      }
-      trigger.reports_item_failures = !response_types->empty();
-    }
-    if (criteria) {
-      trigger.patterns.clear();
-      for (const Filter& filter : criteria->filters) trigger.patterns.push_back(filter.pattern);
-    }
-    if (scaling) trigger.max_concurrency = scaling->most;
-    trigger.modified_at = now;
-    return trigger.validate();
-  }
-
-  void describe(auto& field) {
-    field("FunctionName", function);
-    field("Enabled", enabled);
-    field("BatchSize", batch_size);
-    field("MaximumBatchingWindowInSeconds", window);
-    field("FunctionResponseTypes", response_types);
-    field("FilterCriteria", criteria);
-    field("ScalingConfig", scaling);
-  }
-};
 
 struct CreateTriggerRequest : TriggerChange {
   std::string source;
@@ -98,49 +37,42 @@ struct ListTriggersRequest : ListRequest {
   }
 };
 
-struct ShownTrigger {
-  Trigger trigger;
-  bool deleted = false;
+queue::Outcome<std::optional<std::int64_t>> visibility_of(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                          const queue::QueueName& name) {
+  const queue::Queue* queue = catalog.find(name);
+  return queue != nullptr ? std::optional(queue->config.visibility_timeout.count()) : std::nullopt;
+}
 
-  void describe(auto& field) {
-    std::vector<std::string_view> response_types(trigger.reports_item_failures ? 1 : 0, item_failures);
-    Filters criteria;
-    for (const std::string& pattern : trigger.patterns) criteria.filters.push_back({pattern});
-    field("UUID", trigger.uuid);
-    field("EventSourceMappingArn", trigger.arn());
-    field("EventSourceArn", trigger.queue_arn);
-    field("FunctionArn", trigger.function_arn);
-    field("BatchSize", trigger.batch_size);
-    field("MaximumBatchingWindowInSeconds", trigger.window_seconds);
-    field("FunctionResponseTypes", aws::EvenIfEmpty{response_types});
-    field("State", std::string_view(deleted ? "Deleting" : trigger.enabled ? "Enabled" : "Disabled"));
-    field("StateTransitionReason", "USER_INITIATED");
-    field("LastModified", trigger.modified_at);
-    if (!criteria.filters.empty()) field("FilterCriteria", criteria);
-    if (trigger.max_concurrency) field("ScalingConfig", Scaling{trigger.max_concurrency});
+// A trigger takes messages and invokes for whoever sets it up.
+Reply<> require_joining(Call& call, queue::QueueName source, std::string function_arn) {
+  for (const char* action : {"sqs:ReceiveMessage", "sqs:DeleteMessage"}) {
+    auto required = require(call, {action, source.arn()});
+    NIXIE_CO_TRY(co_await required);
   }
-};
+  auto required = require_sending(call, function_arn);
+  co_return co_await required;
+}
 
 // The ARN of a function that may be joined to the queue.
 Reply<std::string> function_for(Call& call, const std::string& name, queue::QueueName source) {
-  const Target target{name};
-  auto looked = find_function(call, target);
-  auto found = co_await looked;
-  if (!found && found.error().code == aws::Code::resource_not_found) {
-    co_return aws::error(aws::Code::invalid_parameter_value, "Function does not exist: {}", aws::excerpt(name));
-  }
-  NIXIE_CO_TRY(found);
-  const std::int64_t timeout = found->version->settings.timeout_seconds;
-  auto checked = call.on_owner(source, [&](queue::Catalog& catalog, queue::Turn&) -> Step {
-    const queue::Queue* queue = catalog.find(source);
-    if (queue == nullptr) return aws::invalid_value("EventSourceArn", source.arn(), "The queue does not exist.");
-    if (queue->config.visibility_timeout.count() >= timeout) return {};
-    return aws::error(aws::Code::invalid_parameter_value,
-                      "Queue visibility timeout: {} seconds is less than Function timeout: {} seconds",
-                      queue->config.visibility_timeout.count(), timeout);
-  });
-  NIXIE_CO_TRY(co_await checked);
-  co_return found->address.arn();
+  const auto address = Target{name}.address(call);
+  NIXIE_CO_TRY(address);
+  auto allowed = require_joining(call, source, address->arn());
+  NIXIE_CO_TRY(co_await allowed);
+  auto asked_function = shard::ask_owner<functions::function_at>(call, address->function, *address);
+  auto function = co_await asked_function;
+  NIXIE_CO_TRY(function);
+  if (!*function)
+    co_return aws::error(aws::Code::invalid_parameter_value, "Function does not exist: {}", address->arn());
+  auto asked_queue = shard::ask_owner<visibility_of>(call, source, source);
+  auto visibility = co_await asked_queue;
+  NIXIE_CO_TRY(visibility);
+  if (!*visibility) co_return aws::invalid_value("EventSourceArn", source.arn(), "The queue does not exist.");
+  const std::int64_t timeout = (*function)->resolve(address->qualifier)->settings.timeout_seconds;
+  if (**visibility >= timeout) co_return address->arn();
+  co_return aws::error(aws::Code::invalid_parameter_value,
+                       "Queue visibility timeout: {} seconds is less than Function timeout: {} seconds", **visibility,
+                       timeout);
 }
 
 Reply<ShownTrigger> create_trigger(Call& call, CreateTriggerRequest& request) {
@@ -170,11 +102,13 @@ Reply<ShownTrigger> get_trigger(Call& call, TriggerRequest& request) {
 }
 
 Reply<ShownTrigger> update_trigger(Call& call, TriggerRequest& request) {
+  auto looked = find_trigger(call, request.uuid);
+  auto before = co_await looked;
+  NIXIE_CO_TRY(before);
+  auto allowed = require_joining(call, before->queue(), before->function_arn);
+  NIXIE_CO_TRY(co_await allowed);
   std::optional<std::string> function_arn;
   if (!request.function.empty()) {
-    auto looked = find_trigger(call, request.uuid);
-    auto before = co_await looked;
-    NIXIE_CO_TRY(before);
     auto checked = function_for(call, request.function, before->queue());
     auto function = co_await checked;
     NIXIE_CO_TRY(function);
@@ -201,8 +135,20 @@ Reply<ShownTrigger> delete_trigger(Call& call, TriggerRequest& request) {
   co_return ShownTrigger{std::move(*trigger), true};
 }
 
-Reply<Page<ShownTrigger>> list_triggers(Call& call, ListTriggersRequest& request) {
-  auto page = Page<ShownTrigger>::start("EventSourceMappings", request.paging, 100);
+// An empty ARN stands for any.
+queue::Outcome<Page> triggers_in(queue::Catalog& catalog, queue::Turn& /*turn*/, const std::string& region,
+                                 const std::string& queue_arn, const std::string& function_arn, Page page) {
+  for (const auto& [uuid, trigger] : catalog.annex<Registry>().triggers()) {
+    const bool wanted = uuid > page.after && (queue_arn.empty() || queue_arn == trigger.queue_arn) &&
+                        (function_arn.empty() || function_arn == trigger.function_arn) &&
+                        trigger.queue().region() == region;
+    if (wanted && !page.offer(uuid, ShownTrigger{trigger})) break;
+  }
+  return page;
+}
+
+Reply<Page> list_triggers(Call& call, ListTriggersRequest& request) {
+  auto page = Page::start("EventSourceMappings", request.paging, 100);
   NIXIE_CO_TRY(page);
   std::string function_arn;
   if (!request.target.name.empty()) {
@@ -210,17 +156,10 @@ Reply<Page<ShownTrigger>> list_triggers(Call& call, ListTriggersRequest& request
     NIXIE_CO_TRY(address);
     function_arn = address->arn();
   }
-  const std::string in_region = queue::QueueName(call.region, account_id, "").arn();
-  auto listed = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    for (const auto& [uuid, trigger] : catalog.annex<Registry>().triggers()) {
-      const bool wanted = trigger.queue_arn.starts_with(in_region) &&
-                          (request.source.empty() || request.source == trigger.queue_arn) &&
-                          (function_arn.empty() || function_arn == trigger.function_arn);
-      if (wanted && !page->offer(uuid, {trigger})) break;
-    }
-    return Step();
-  });
-  NIXIE_CO_TRY(co_await listed);
+  auto asked = shard::ask_every_shard<triggers_in>(call, call.region, request.source, function_arn, *page);
+  auto pages = co_await asked;
+  NIXIE_CO_TRY(pages);
+  page->merge(std::move(*pages));
   co_return std::move(*page);
 }
 

@@ -91,8 +91,8 @@ Reply<Configuration> publish_version(Call& call, PublishRequest& request) {
   co_return reply;
 }
 
-Reply<Page<Configuration>> list_versions_by_function(Call& call, ListRequest& request) {
-  auto page = Page<Configuration>::start("Versions", request.paging);
+Reply<Page> list_versions_by_function(Call& call, ListRequest& request) {
+  auto page = Page::start("Versions", request.paging);
   NIXIE_CO_TRY(page);
   auto looked = find_function(call, request.target);
   auto found = co_await looked;
@@ -149,15 +149,15 @@ Reply<Nothing> delete_alias(Call& call, AliasRequest& request) {
   return change_function(call, request.target, Qualifiers::only_latest, edit);
 }
 
-Reply<Page<ShownAlias>> list_aliases(Call& call, ListAliasesRequest& request) {
-  auto page = Page<ShownAlias>::start("Aliases", request.paging);
+Reply<Page> list_aliases(Call& call, ListAliasesRequest& request) {
+  auto page = Page::start("Aliases", request.paging);
   NIXIE_CO_TRY(page);
   auto looked = find_function(call, request.target);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   for (const auto& [name, alias] : found->function->aliases) {
     if (!request.version.empty() && request.version != alias.version) continue;
-    page->offer(name, {found->function->name.arn(), name, alias});
+    page->offer(name, ShownAlias{found->function->name.arn(), name, alias});
   }
   co_return std::move(*page);
 }

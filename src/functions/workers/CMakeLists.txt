@@ -1,6 +1,6 @@
 nixie_sources(functions
   launch.cc output.cc package.cc ports.cc process.cc workshop.cc
-  event_feed.cc feeds.cc fleet.cc trigger_feed.cc worker.cc)
+  event_feed.cc feeds.cc fleet.cc supervisor.cc trigger_feed.cc worker.cc)
 
 find_package(LibArchive REQUIRED)
 target_link_libraries(nixie_functions PRIVATE LibArchive::LibArchive)

@@ -8,7 +8,7 @@ namespace {
 
 // If the end cannot be stored the shard reloads, which makes the event due again.
 Detached run_event(Floor& floor, FunctionPointer function, Event event, std::shared_ptr<std::size_t> running) {
-  const Tally alive(floor.coroutines);
+  const Counted alive(floor.coroutines);
   ++*running;
   auto invoked = floor.invoke({function, event.version, event.qualifier, event.request_id, std::string(event.payload)});
   const Completion completion = co_await invoked;
@@ -30,11 +30,11 @@ Detached run_event(Floor& floor, FunctionPointer function, Event event, std::sha
 Detached feed_events(Floor& floor, queue::QueueName name, queue::QueueId id) {
   const std::string key = std::to_string(std::to_underlying(id));
   if (!floor.fed.insert(key).second) co_return;
-  const Tally alive(floor.coroutines);
+  const Counted alive(floor.coroutines);
   const auto running = std::make_shared<std::size_t>(0);
   shard::Caller caller = floor.caller();
 
-  for (bool deleted = false; !deleted && !*floor.stopping;) {
+  for (bool gone = false; !gone && !*floor.stopping;) {
     const std::uint64_t rings = floor.progress.rings();
     const std::size_t admitted = floor.fleet.admitted(id);
     std::size_t most = floor.room(*running, Floor::usual_concurrency);
@@ -44,8 +44,8 @@ Detached feed_events(Floor& floor, queue::QueueName name, queue::QueueId id) {
     if (most > 0) {
       auto taken = caller.on_owner(name, [&](queue::Catalog& catalog, queue::Turn& turn) -> shard::Step {
         queue::Queue* events = catalog.find(id);
-        deleted = events == nullptr;
-        if (deleted) return {};
+        gone = events == nullptr;
+        if (gone) return {};
         function = catalog.annex<Registry>().find(name);
         auto found = take_events(*function, *events, most, admitted, turn);
         NIXIE_TRY(found);
@@ -55,16 +55,17 @@ Detached feed_events(Floor& floor, queue::QueueName name, queue::QueueId id) {
         return shard::Next{.poll_for = Floor::poll_time, .queue = id};
       });
       stored = co_await taken;
+      gone |= !stored && stored.error().code == aws::Code::not_owner;
     }
     if (stored) {
       for (Event& event : handout.events) run_event(floor, function, std::move(event), running);
     }
-    if (*floor.stopping || (stored && (!handout.throttled || rings != floor.progress.rings()))) continue;
+    if (gone || *floor.stopping || (stored && (!handout.throttled || rings != floor.progress.rings()))) continue;
     auto later = (stored ? floor.progress : floor.tick).wait();
     co_await later;
   }
   floor.fed.erase(key);
-  ++floor.changes;  // a reset deletes functions with no word to the runner
+  ++floor.changes;  // its shard may have come back already
 }
 
 }  // namespace nixie::functions

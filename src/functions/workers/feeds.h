@@ -4,6 +4,7 @@
 #include <coroutine>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -53,6 +54,9 @@ struct Floor {
   std::set<std::string> fed;  // the ids of the functions and triggers that have a feed
   std::size_t coroutines = 0;
 
+  // What triggers count for their functions, whose shards may be elsewhere. It is sent there each second.
+  std::map<queue::QueueName, std::shared_ptr<queue::SharedCounters>> counts_to_send;
+
   [[nodiscard]] shard::Caller caller() const { return {shards, loop, stopping}; }
 
   // How many more invocations a feed may start when it has `running` of its `most`. Each may always have one.
@@ -63,21 +67,23 @@ struct Floor {
 };
 
 // Adds one to a count for as long as it lives.
-class Tally {
+class Counted {
  public:
-  explicit Tally(std::size_t& count) : count_(count) { ++count_; }
-  Tally(const Tally&) = delete;
-  Tally& operator=(const Tally&) = delete;
-  ~Tally() { --count_; }
+  explicit Counted(std::size_t& count) : count_(count) { ++count_; }
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { --count_; }
 
  private:
   std::size_t& count_;
 };
 
-// Until the server stops, sees that every function and trigger has its feed, and that outdated workers go.
+// Until the server stops, sees that every function and trigger of this machine's shards has its feed, and that outdated
+// workers go.
 Detached supervise(Floor& floor);
 
-// Each does nothing if the feed exists, and ends when its function or trigger is deleted or the server stops.
+// Each does nothing if the feed exists, and ends when its function or trigger is deleted or leaves this machine, or the
+// server stops.
 Detached feed_events(Floor& floor, queue::QueueName name, queue::QueueId id);
 Detached feed_trigger(Floor& floor, queue::QueueName source, std::string uuid);
 

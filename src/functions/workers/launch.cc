@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "access/keyring.h"
 #include "base/text.h"
 
 namespace nixie::functions {
@@ -18,7 +19,7 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
   std::optional<std::filesystem::path> shim;
   for (const std::string_view folder : split(folders, ':')) {
     std::filesystem::path program = std::filesystem::path(folder) / name;
-    if (!program.is_absolute() || access(program.c_str(), X_OK) != 0) continue;
+    if (!program.is_absolute() || ::access(program.c_str(), X_OK) != 0) continue;
     if (!folder.ends_with("/shims")) return program;
     if (!shim && !name.contains('.')) shim = program;
   }
@@ -39,24 +40,24 @@ std::vector<std::string> arguments_for(const Settings& settings, const Layout& l
           layout.runtimes / node_script};
 }
 
-// The keys with which a worker calls the server.
-StringMap credentials_for(const Function& /*function*/, const Version& /*version*/) {
-  return {{"AWS_ACCESS_KEY_ID", "nixie"}, {"AWS_SECRET_ACCESS_KEY", "nixie"}};
+StringMap credentials_for(const Function& function, const Version& version, const access::Keyring* keys) {
+  const access::Key key =
+      keys != nullptr ? *keys->issue(short_name(function.name), version.settings.role) : access::Key{"nixie", "nixie"};
+  return {{"AWS_ACCESS_KEY_ID", key.id}, {"AWS_SECRET_ACCESS_KEY", key.secret}};
 }
 
 }  // namespace
 
-Command command_for(const Function& function, const Version& version, const Layout& layout,
-                    std::string_view server_url) {
+Command command_for(const Function& function, const Version& version, const Layout& layout, const Doorway& doorway) {
   const Settings& settings = version.settings;
   const std::string region(function.name.region());
   StringMap variables = settings.environment;
-  variables.merge(credentials_for(function, version));
+  variables.merge(credentials_for(function, version, doorway.keys));
   variables.merge(StringMap{
       {"_HANDLER", settings.handler},
       {"AWS_DEFAULT_REGION", region},
       {"AWS_EC2_METADATA_DISABLED", "true"},
-      {"AWS_ENDPOINT_URL", std::string(server_url)},
+      {"AWS_ENDPOINT_URL", doorway.url},
       {"AWS_EXECUTION_ENV", "AWS_Lambda_" + settings.runtime},
       {"AWS_LAMBDA_FUNCTION_MEMORY_SIZE", std::to_string(settings.memory_megabytes)},
       {"AWS_LAMBDA_FUNCTION_NAME", std::string(short_name(function.name))},

@@ -7,6 +7,8 @@
 namespace nixie::functions {
 namespace {
 
+constexpr std::size_t max_connections_of_a_worker = 64;
+
 // A web page could otherwise take a worker's events, directly or through a name of its own for this address.
 bool is_from_a_page(const http::Request& request) {
   const std::string_view host = request.header("host").value_or("localhost");
@@ -22,12 +24,13 @@ Fallible<std::string> Ports::lend_to(const std::shared_ptr<Worker>& worker) {
     auto server = http::Server::bind({.ip = "127.0.0.1", .loopback = true}, *loop_.front());
     NIXIE_TRY(server);
     port = ports_.insert(port, {std::move(*server)});
-    port->server->serve(loop_, {[&holder = port->worker](const http::Request& request, http::Respond respond) {
-                          const auto alive = holder.lock();
-                          if (!alive || is_from_a_page(request))
-                            return respond(http::refusal(403, "This port is for a function's worker."));
-                          alive->handle(request, std::move(respond));
-                        }});
+    const auto handler = [&holder = port->worker](const http::Request& request, http::Respond respond) {
+      const auto alive = holder.lock();
+      if (!alive || is_from_a_page(request))
+        return respond(http::refusal(403, "This port is for a function's worker."));
+      alive->handle(request, std::move(respond));
+    };
+    port->server->serve(loop_, {.handler = handler, .most_connections = max_connections_of_a_worker});
   }
   ports_.splice(ports_.end(), ports_, port);
   port->worker = worker;

@@ -5,6 +5,7 @@
 #include "functions/registry.h"
 #include "functions/workers/feeds.h"
 #include "queue/queue.h"
+#include "shard/ask.h"
 
 namespace nixie::functions {
 namespace {
@@ -42,7 +43,7 @@ shard::Reply<> settle_batch(Floor& floor, const Plan& plan, const Batch& batch) 
 }
 
 Detached discard_unwanted(Floor& floor, PlanPointer plan, Batch batch) {
-  const Tally alive(floor.coroutines);
+  const Counted alive(floor.coroutines);
   plan->function->counters->note(Measure::events_filtered_out, static_cast<double>(batch.items.size()));
   auto settled = settle_batch(floor, *plan, batch);
   (void)co_await settled;
@@ -50,7 +51,7 @@ Detached discard_unwanted(Floor& floor, PlanPointer plan, Batch batch) {
 
 // A batch that is too large for one payload goes in parts, one after another.
 Detached run_batch(Floor& floor, PlanPointer plan, Batch batch, std::shared_ptr<std::size_t> running) {
-  const Tally alive(floor.coroutines);
+  const Counted alive(floor.coroutines);
   // A poll takes only as many batches as may run, but large messages make more of them.
   while (*running >= plan->concurrency()) {
     auto later = floor.progress.wait();
@@ -80,22 +81,21 @@ class TriggerFeed {
   TriggerFeed(Floor& floor, queue::QueueName source, std::string uuid)
       : floor_(floor), source_(std::move(source)), uuid_(std::move(uuid)) {}
 
-  [[nodiscard]] bool is_deleted() const { return deleted_; }
+  [[nodiscard]] bool is_gone() const { return gone_; }
 
   // One round. Returns the bell to wait for before the next, if any.
   Task<Bell*> step() {
     if (!plan_ || plan_->changes != floor_.changes) {
-      launch();
       auto read = read_plan();
       const aws::Result<> result = co_await read;
-      co_return result ? nullptr : &floor_.tick;
+      co_return bell_after(result);
     }
     if (plan_->is_paused()) co_return &floor_.tick;
     const std::size_t batches = room();
     if (batches == 0 && open_.items.empty()) co_return &floor_.progress;
     auto polled = poll(std::max<std::size_t>(batches, 1));
     const aws::Result<> result = co_await polled;
-    co_return result ? nullptr : &floor_.tick;
+    co_return bell_after(result);
   }
 
   // Closes the open batch.
@@ -105,6 +105,15 @@ class TriggerFeed {
   }
 
  private:
+  // After a failure the open batch is given up: its messages come back when their leases end.
+  Bell* bell_after(const aws::Result<>& result) {
+    if (result) return nullptr;
+    open_ = {};
+    open_bytes_ = 0;
+    gone_ = result.error().code == aws::Code::not_owner;
+    return gone_ ? nullptr : &floor_.tick;
+  }
+
   shard::Reply<> read_plan() {
     const std::uint64_t changes = floor_.changes;
     std::optional<Trigger> trigger;
@@ -113,14 +122,20 @@ class TriggerFeed {
       return shard::Step();
     });
     NIXIE_CO_TRY(co_await read);
-    deleted_ = !trigger;
-    if (deleted_) co_return {};
+    gone_ = !trigger;
+    if (gone_) co_return {};
     const auto plan = std::make_shared<Plan>(changes, std::move(*trigger));
-    auto found = caller_.on_owner(plan->address.function, [&](queue::Catalog& catalog, queue::Turn&) {
-      plan->function = catalog.annex<Registry>().find(plan->address).value_or(nullptr);
-      return shard::Step();
-    });
-    NIXIE_CO_TRY(co_await found);
+    auto asked = shard::ask_owner<function_at>(caller_, plan->address.function, plan->address);
+    aws::Result<std::optional<Function>> found = co_await asked;
+    NIXIE_CO_TRY(found);
+    if (std::optional<Function>& function = *found) {
+      auto& counters = floor_.counts_to_send[function->name];
+      if (!counters) counters = std::make_shared<queue::SharedCounters>();
+      function->counters = counters;
+      plan->function = std::make_shared<const Function>(std::move(*function));
+    }
+    // Most changes are to something else, and leave a batch open.
+    if (plan_ && (plan->is_paused() || plan->trigger != plan_->trigger)) launch();
     plan_ = plan;
     co_return {};
   }
@@ -142,8 +157,8 @@ class TriggerFeed {
 
   // On the queue's shard.
   shard::Step look(queue::Catalog& catalog, queue::Turn& turn, std::size_t& batches, Catch& found) {
-    deleted_ = catalog.annex<Registry>().find_trigger(uuid_) == nullptr;
-    if (deleted_ || plan_->changes != floor_.changes) return {};
+    gone_ = catalog.annex<Registry>().find_trigger(uuid_) == nullptr;
+    if (gone_ || plan_->changes != floor_.changes) return {};
     queue::Queue* source = catalog.find(source_);
     if (source == nullptr) return aws::error(aws::Code::queue_does_not_exist, "{} is gone", source_.arn());
     const bool gathering = !open_.items.empty();
@@ -165,13 +180,10 @@ class TriggerFeed {
     Catch found;
     auto looked = caller_.on_owner(
         source_, [&](queue::Catalog& catalog, queue::Turn& turn) { return look(catalog, turn, batches, found); });
-    const aws::Result<> result = co_await looked;
-    if (!result || found.hauls.empty()) {
-      launch();
-    } else {
-      gather(found);
-    }
-    co_return result;
+    NIXIE_CO_TRY(co_await looked);
+    if (found.hauls.empty() && plan_->changes == floor_.changes) launch();
+    gather(found);
+    co_return {};
   }
 
   void gather(const Catch& found) {
@@ -201,7 +213,7 @@ class TriggerFeed {
   queue::QueueName source_;
   std::string uuid_;
   PlanPointer plan_;
-  bool deleted_ = false;
+  bool gone_ = false;
   std::shared_ptr<std::size_t> running_ = std::make_shared<std::size_t>(0);
 
   Batch open_;
@@ -213,9 +225,9 @@ class TriggerFeed {
 
 Detached feed_trigger(Floor& floor, queue::QueueName source, std::string uuid) {
   if (!floor.fed.insert(uuid).second) co_return;
-  const Tally alive(floor.coroutines);
+  const Counted alive(floor.coroutines);
   TriggerFeed feed(floor, std::move(source), uuid);
-  while (!feed.is_deleted() && !*floor.stopping) {
+  while (!feed.is_gone() && !*floor.stopping) {
     auto round = feed.step();
     Bell* bell = co_await round;
     if (bell == nullptr || *floor.stopping) continue;
@@ -224,6 +236,7 @@ Detached feed_trigger(Floor& floor, queue::QueueName source, std::string uuid) {
   }
   feed.launch();
   floor.fed.erase(uuid);
+  ++floor.changes;  // its shard may have come back already
 }
 
 }  // namespace nixie::functions

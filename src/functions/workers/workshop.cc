@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "functions/workers/launch.h"
 #include "functions/workers/package.h"
 #include "queue/records.h"
 #include "shard/shard.h"
@@ -54,8 +53,8 @@ void write_whole_file(const fs::path& path, std::string_view bytes) {
 
 }  // namespace
 
-Workshop::Workshop(store::Store& store, std::size_t shards, fs::path data_folder, std::string server_url)
-    : store_(store), shards_(shards), data_folder_(std::move(data_folder)), server_url_(std::move(server_url)) {}
+Workshop::Workshop(store::Store& store, std::size_t shards, fs::path data_folder, Doorway doorway)
+    : store_(store), shards_(shards), data_folder_(std::move(data_folder)), doorway_(std::move(doorway)) {}
 
 Workshop::~Workshop() {
   thread_.stop();
@@ -93,7 +92,7 @@ Fallible<Command> Workshop::unpack(const Function& function, const Version& vers
     NIXIE_TRY(zip);
     NIXIE_TRY(unpack_package(*zip, layout.task));
     fs::create_directory(layout.scratch);
-    return command_for(function, version, layout, server_url_);
+    return command_for(function, version, layout, doorway_);
   } catch (const std::runtime_error& error) {
     return failure("{}", error.what());
   }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "functions/function.h"
-#include "functions/workers/process.h"
+#include "functions/workers/launch.h"
 #include "shard/caller.h"
 #include "store/store.h"
 
@@ -16,7 +16,7 @@ namespace nixie::functions {
 class Workshop {
  public:
   // With no `data_folder` it works under the system's temporary folder.
-  Workshop(store::Store& store, std::size_t shards, std::filesystem::path data_folder, std::string server_url);
+  Workshop(store::Store& store, std::size_t shards, std::filesystem::path data_folder, Doorway doorway);
   ~Workshop();
 
   // Unpacks a version's code. `done` is called on the workshop's thread, with the command that starts a worker.
@@ -32,7 +32,7 @@ class Workshop {
   store::Store& store_;
   std::size_t shards_;
   std::filesystem::path data_folder_;
-  std::string server_url_;
+  Doorway doorway_;
   std::filesystem::path root_;  // empty until it is first needed
   int root_lock_ = -1;
   http::EventLoop thread_{"nixie-unzip", http::EventLoop::Priority::background};

@@ -79,7 +79,7 @@ functionTest("a function is known by its name, a partial ARN or its ARN, in its 
   }
   await invalid(fn.call("getFunction", { FunctionName: "a/b" }), /1 to 64 letters/);
   await invalid(fn.call("getFunction", { FunctionName: "worker:1", Qualifier: "2" }), /does not match/);
-  const elsewhere = lambdaOf(server, "eu-west-1");
+  const elsewhere = lambdaOf(server, { region: "eu-west-1" });
   await notFound(elsewhere.getFunction({ FunctionName: "worker" }));
   assert.deepEqual((await elsewhere.listFunctions({})).Functions, []);
   assert.deepEqual((await server.sqs.listQueues({})).QueueUrls ?? [], []);

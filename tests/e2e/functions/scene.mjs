@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Lambda } from "@aws-sdk/client-lambda";
-import { ACCOUNT, CREDENTIALS, REGION, scratchFolder } from "../support/processes.mjs";
+import { settings } from "../support/clients.mjs";
+import { ACCOUNT, REGION, scratchFolder } from "../support/processes.mjs";
 import { serverTest } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { zipOf } from "./zip.mjs";
@@ -18,9 +19,9 @@ export function functionTest(name, ...rest) {
 }
 
 /** It keeps no connection, so it stays usable through restarts. */
-export function lambdaOf(server, region = REGION) {
+export function lambdaOf(server, overrides) {
   const requestHandler = { httpAgent: { keepAlive: false } };
-  return new Lambda({ endpoint: server.url, region, credentials: { ...CREDENTIALS }, maxAttempts: 1, requestHandler });
+  return new Lambda({ ...settings(server.url), requestHandler, ...overrides });
 }
 
 /** Asserts that an SDK call fails with this exception. */
