@@ -161,17 +161,18 @@ std::vector<Stream> Metrics::streams(const Source& source, const std::optional<s
   return streams;
 }
 
-void Metrics::list(const Filter& filter, std::size_t most, std::set<MetricId>& found) const {
+std::set<MetricId> Metrics::list(const Filter& filter, std::size_t most, Timestamp now) const {
+  std::set<MetricId> found;
   const auto offer = [&](const MetricId& metric) {
     if ((found.size() == most && metric > *found.rbegin()) || !passes(filter, metric)) return;
     found.insert(metric);
     if (found.size() > most) found.erase(std::prev(found.end()));
   };
-  const auto is_active = [&](const auto& unit) { return unit.second.latest() > filter.active_since; };
+  const auto is_active = [&](const auto& unit) { return unit.second.latest() > now - filter.active_within; };
   for (const auto& [metric, units] : history_.all()) {
     if (std::ranges::any_of(units, is_active)) offer(metric);
   }
-  if (filter.space && *filter.space != queue_origin.space) return;
+  if (filter.space && *filter.space != queue_origin.space) return found;
   catalog_.for_each(queue::QueueName(filter.region, filter.account, "").arn(), "", [&](const queue::Queue& queue) {
     MetricId metric = metric_of(queue_origin, queue.name, "");
     for (const Standing& standing : standing_metrics(queue.config.fifo)) {
@@ -180,6 +181,7 @@ void Metrics::list(const Filter& filter, std::size_t most, std::set<MetricId>& f
     }
     return true;
   });
+  return found;
 }
 
 void Metrics::load(const queue::Scan& scan) {

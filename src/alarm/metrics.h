@@ -79,14 +79,12 @@ class Metrics {
     std::optional<std::string> space;
     std::optional<std::string> name;
     std::vector<std::pair<std::string, std::optional<std::string>>> dimensions;
-    Timestamp active_since;
+    Duration active_within = metric_retention;
     MetricId after;
   };
 
-  // Adds the metrics that match to `found`, and keeps the first `most` of that.
-  void list(const Filter& filter, std::size_t most, std::set<MetricId>& found) const;
-
-  [[nodiscard]] History& history() { return history_; }
+  // The first that match.
+  [[nodiscard]] std::set<MetricId> list(const Filter& filter, std::size_t most, Timestamp now) const;
 
   void load(const queue::Scan& scan);
   void clear();

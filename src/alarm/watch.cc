@@ -11,7 +11,8 @@ Alarm* Watch::find(std::string_view arn) {
   return found == alarms_.end() ? nullptr : &found->second;
 }
 
-aws::Result<> Watch::put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now) {
+aws::Result<> Watch::put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now,
+                         std::optional<Status> status) {
   Alarm* alarm = find(definition.arn.arn());
   const bool is_new = alarm == nullptr;
   if (is_new && alarms_.size() >= max_alarms)
@@ -19,19 +20,23 @@ aws::Result<> Watch::put(Definition definition, queue::QueueId id, queue::String
                       max_alarms);
   if (is_new) {
     const Status initial{.reason = "Unchecked: Initial alarm creation", .since = now};
-    alarm = &adopt({std::move(definition), id, now, initial, std::move(tags)});
+    alarm = &adopt({std::move(definition), id, now, status.value_or(initial), std::move(tags)});
   } else {
     static_cast<Definition&>(*alarm) = std::move(definition);
     alarm->configured_at = now;
     alarm->held_until = {};
   }
   store(*alarm);
-  note_configuration(*alarm, is_new ? "Create" : "Update", now);
+  note_configuration(*alarm, is_new && !status ? "Create" : "Update", now);
   return {};
 }
 
 void Watch::erase(Alarm& alarm, Timestamp now) {
   note_configuration(alarm, "Delete", now);
+  give_up(alarm);
+}
+
+void Watch::give_up(Alarm& alarm) {
   catalog_.commons().changes.erase(key_of(queue::RecordType::alarm, alarm.id));
   catalog_.commons().outbox.retire(alarm.id);
   by_id_.erase(alarm.id);

@@ -1,2 +1,3 @@
-nixie_sources(api alarm_listings.cc alarms.cc metric_data.cc queries.cc shapes.cc statistics.cc tags.cc)
+nixie_sources(api
+  alarm_history.cc alarm_listings.cc alarms.cc metric_data.cc queries.cc shapes.cc statistics.cc tags.cc)
 target_link_libraries(nixie_api PUBLIC nixie_alarm)

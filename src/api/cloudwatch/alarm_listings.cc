@@ -1,39 +1,11 @@
-// DescribeAlarms, DescribeAlarmsForMetric and DescribeAlarmHistory.
+// DescribeAlarms and DescribeAlarmsForMetric.
 #include <algorithm>
 #include <ranges>
 
-#include "api/cloudwatch/shapes.h"
+#include "api/cloudwatch/listing.h"
 
 namespace nixie::api::cloudwatch {
 namespace {
-
-constexpr std::int64_t max_records = 100;
-constexpr std::array<std::string_view, 5> item_types{"ConfigurationUpdate", "StateUpdate", "Action",
-                                                     "AlarmContributorStateUpdate", "AlarmContributorAction"};
-
-struct Listing {
-  std::vector<std::string> types;
-  std::int64_t most = max_records;
-  std::optional<std::string> token;
-
-  void describe(auto& field) {
-    field("AlarmTypes", types);
-    field("MaxRecords", most);
-    field("NextToken", token);
-  }
-
-  [[nodiscard]] aws::Result<> check() const {
-    constexpr std::array<std::string_view, 3> known{"MetricAlarm", "CompositeAlarm", "LogAlarm"};
-    for (const std::string& type : types) NIXIE_TRY(alarm::choose("alarmTypes", type, known));
-    if (most < 1 || most > max_records)
-      return aws::error(aws::Code::cloudwatch_validation, "MaxRecords must be from 1 to {}.", max_records);
-    return {};
-  }
-
-  [[nodiscard]] bool wants_metric_alarms() const {
-    return types.empty() || std::ranges::count(types, "MetricAlarm") > 0;
-  }
-};
 
 struct AlarmsRequest {
   std::vector<std::string> names;
@@ -62,9 +34,6 @@ struct AlarmsRequest {
 };
 
 struct ShownAlarm {
-  explicit ShownAlarm(const alarm::Alarm& alarm)
-      : arn(alarm.arn.arn()), config(alarm.config), configured_at(alarm.configured_at), status(alarm.status) {}
-
   std::string arn;
   alarm::Config config;
   Timestamp configured_at;
@@ -82,6 +51,12 @@ struct ShownAlarm {
   }
 };
 
+using ShownAlarms = std::vector<ShownAlarm>;
+
+ShownAlarm shown(const alarm::Alarm& alarm) {
+  return {alarm.arn.arn(), alarm.config, alarm.configured_at, alarm.status};
+}
+
 struct MetricAlarms {
   std::vector<ShownAlarm> alarms;
 
@@ -98,6 +73,21 @@ struct AlarmsPage : MetricAlarms {
     field("NextToken", token);
   }
 };
+
+// One more than a page, from `first` on: of those named, or else of those whose ARN has the prefix.
+Outcome<ShownAlarms> find_alarms(Catalog& catalog, Turn& /*turn*/, const AlarmsRequest& request, const AlarmArns& named,
+                                 const std::string& prefix, const std::string& first) {
+  ShownAlarms found;
+  const auto offer = [&](const alarm::Alarm& alarm) {
+    if (alarm.arn.arn() >= first && request.admits(alarm)) found.push_back(shown(alarm));
+  };
+  for (const alarm::Alarm* alarm : alarms_named(catalog, named)) offer(*alarm);
+  const auto& alarms = watch_of(catalog).alarms();
+  auto next = named.empty() ? alarms.lower_bound(first) : alarms.end();
+  for (; next != alarms.end() && next->first.starts_with(prefix) && std::ssize(found) <= request.listing.most; ++next)
+    offer(next->second);
+  return found;
+}
 
 Reply<AlarmsPage> describe_alarms(Call& call, AlarmsRequest& request) {
   NIXIE_CO_TRY(request.listing.check());
@@ -117,21 +107,13 @@ Reply<AlarmsPage> describe_alarms(Call& call, AlarmsRequest& request) {
   const std::string prefix = alarm::alarm_arn(call.region, account_id, request.prefix);
   const std::string first = std::max(prefix, position->empty() ? "" : position->front());
   const auto most = static_cast<std::size_t>(request.listing.most);
-  auto listed = on_every_watch(call, [&](alarm::Watch& watch, queue::Turn&) {
-    const std::size_t enough = page.alarms.size() + most + 1;
-    const auto offer = [&](const alarm::Alarm* alarm) {
-      if (alarm != nullptr && alarm->arn.arn() >= first && request.admits(*alarm)) page.alarms.emplace_back(*alarm);
-    };
-    for (const std::string& arn : std::set(named->begin(), named->end())) offer(watch.find(arn));
-    auto next = named->empty() ? watch.alarms().lower_bound(first) : watch.alarms().end();
-    for (; next != watch.alarms().end() && next->first.starts_with(prefix) && page.alarms.size() < enough; ++next)
-      offer(&next->second);
-    return aws::Result<>();
-  });
-  NIXIE_CO_TRY(co_await listed);
+  auto asked = shard::ask_every_shard<find_alarms>(call, request, *named, prefix, first);
+  auto answers = co_await asked;
+  NIXIE_CO_TRY(answers);
+  page.alarms = joined(std::move(*answers));
   std::ranges::sort(page.alarms, {}, &ShownAlarm::arn);
   if (page.alarms.size() > most) page.token = token_of({page.alarms[most].arn});
-  while (page.alarms.size() > most) page.alarms.pop_back();
+  page.alarms.resize(std::min(most, page.alarms.size()));
   co_return page;
 }
 
@@ -156,102 +138,23 @@ struct ForMetricRequest {
   }
 };
 
+Outcome<MetricAlarms> find_for_metric(Catalog& catalog, Turn& /*turn*/, const ForMetricRequest& request,
+                                      const alarm::MetricId& metric) {
+  MetricAlarms found;
+  for (const auto& [arn, alarm] : watch_of(catalog).alarms()) {
+    if (alarm.source.metric != metric || !request.admits(alarm.config)) continue;
+    if (found.alarms.size() == 5000)
+      return aws::error(aws::Code::cloudwatch_limit_exceeded, "The metric has over 5000 alarms. Use DescribeAlarms.");
+    found.alarms.push_back(shown(alarm));
+  }
+  return found;
+}
+
 Reply<MetricAlarms> describe_alarms_for_metric(Call& call, ForMetricRequest& request) {
   const auto metric = request.metric.in(call.region);
   NIXIE_CO_TRY(metric);
-  MetricAlarms found;
-  const alarm::Source source(*metric, account_id);
-  auto listed = on_watch_of(call, source, [&](alarm::Watch& watch, queue::Turn&) -> aws::Result<> {
-    for (const auto& [arn, alarm] : watch.alarms()) {
-      if (alarm.source.metric != *metric || !request.admits(alarm.config)) continue;
-      if (found.alarms.size() == 5000)
-        return aws::error(aws::Code::cloudwatch_limit_exceeded, "The metric has over 5000 alarms. Use DescribeAlarms.");
-      found.alarms.emplace_back(alarm);
-    }
-    return {};
-  });
-  NIXIE_CO_TRY(co_await listed);
-  co_return found;
-}
-
-struct HistoryRequest {
-  std::optional<std::string> name;
-  std::string contributor;
-  std::optional<std::string> type;
-  Timestamp start;
-  Timestamp end = never;
-  std::optional<std::string> scan_by;
-  Listing listing;
-
-  void describe(auto& field) {
-    field("AlarmName", name);
-    field("AlarmContributorId", contributor);
-    field("HistoryItemType", type);
-    field("StartDate", start);
-    field("EndDate", end);
-    field("ScanBy", scan_by);
-    listing.describe(field);
-  }
-};
-
-struct ShownItem : alarm::Journal::Item {
-  void describe(auto& field) {
-    constexpr std::string_view marker = ":alarm:";
-    field("AlarmName", std::string_view(alarm_arn).substr(alarm_arn.find(marker) + marker.size()));
-    field("AlarmType", "MetricAlarm");
-    field("Timestamp", time);
-    field("HistoryItemType", item_types.at(std::to_underlying(kind)));
-    field("HistorySummary", summary);
-    field("HistoryData", data);
-  }
-};
-
-struct HistoryPage {
-  std::vector<ShownItem> items;
-  std::optional<std::string> token;
-
-  void describe(auto& field) {
-    field("AlarmHistoryItems", aws::EvenIfEmpty{items});
-    field("NextToken", token);
-  }
-};
-
-Reply<HistoryPage> describe_alarm_history(Call& call, HistoryRequest& request) {
-  NIXIE_CO_TRY(request.listing.check());
-  const auto first = place_in(request.listing.token);
-  NIXIE_CO_TRY(first);
-  const auto ascending = is_ascending(request.scan_by);
-  NIXIE_CO_TRY(ascending);
-  if (request.type) NIXIE_CO_TRY(alarm::choose("historyItemType", *request.type, item_types));
-  HistoryPage page;
-  if (!request.listing.wants_metric_alarms() || !request.contributor.empty()) co_return page;
-
-  const std::string arn = alarm::alarm_arn(call.region, account_id, request.name.value_or(""));
-  const auto most = static_cast<std::size_t>(request.listing.most);
-  const auto place_of = [sign = *ascending ? 1 : -1](const alarm::Journal::Item& item) {
-    return Place(sign * epoch_millis(item.time), sign * static_cast<std::int64_t>(item.number));
-  };
-  auto listed = on_every_watch(call, [&](alarm::Watch& watch, queue::Turn&) {
-    std::vector<std::reference_wrapper<const alarm::Journal::Item>> found;
-    for (const alarm::Journal::Item& item : watch.journal().items()) {
-      if ((request.name ? item.alarm_arn == arn : item.alarm_arn.starts_with(arn)) && item.time >= request.start &&
-          item.time <= request.end && (!request.type || request.type == item_types.at(std::to_underlying(item.kind))) &&
-          place_of(item) >= *first) {
-        found.emplace_back(item);
-      }
-    }
-    const auto enough = std::ranges::next(found.begin(), request.listing.most + 1, found.end());
-    std::ranges::nth_element(found, enough, {}, place_of);
-    std::for_each(found.begin(), enough, [&](const alarm::Journal::Item& item) { page.items.push_back({item}); });
-    return aws::Result<>();
-  });
-  NIXIE_CO_TRY(co_await listed);
-  std::ranges::sort(page.items, {}, place_of);
-  if (page.items.size() > most) {
-    page.token = token_at(place_of(page.items[most]));
-    page.items.resize(most);
-  }
-  co_return page;
+  auto asked = shard::ask_owner<find_for_metric>(call, home_of(*metric), request, *metric);
+  co_return co_await asked;
 }
 
 }  // namespace
@@ -259,7 +162,6 @@ Reply<HistoryPage> describe_alarm_history(Call& call, HistoryRequest& request) {
 void add_alarm_listings(Actions& actions) {
   actions.add<describe_alarms>("DescribeAlarms");
   actions.add<describe_alarms_for_metric>("DescribeAlarmsForMetric");
-  actions.add<describe_alarm_history>("DescribeAlarmHistory");
 }
 
 }  // namespace nixie::api::cloudwatch

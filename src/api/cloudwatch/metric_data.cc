@@ -100,6 +100,11 @@ aws::Result<alarm::Tally> tally_of(const WireDatum& datum) {
   return tally;
 }
 
+Outcome<bool> put_data(Catalog& catalog, Turn& turn, const std::vector<alarm::Datum>& data) {
+  NIXIE_TRY(watch_of(catalog).metrics().put(data, turn.now));
+  return true;
+}
+
 Reply<Nothing> put_metric_data(Call& call, PutDataRequest& request) {
   NIXIE_CO_TRY(refuse_if(!request.entities.empty(), "EntityMetricData", "Use MetricData."));
   if (alarm::is_reserved(request.space))
@@ -119,9 +124,8 @@ Reply<Nothing> put_metric_data(Call& call, PutDataRequest& request) {
     NIXIE_CO_TRY(tally);
     data.push_back({std::move(*metric), datum.unit.value_or("None"), datum.time, *tally});
   }
-  const alarm::Source source(data.front().metric, account_id);
-  auto put = on_watch_of(call, source,
-                         [&](alarm::Watch& watch, queue::Turn& turn) { return watch.metrics().put(data, turn.now); });
+  const queue::QueueName home = home_of(data.front().metric);
+  auto put = shard::ask_owner<put_data>(call, home, std::move(data));
   NIXIE_CO_TRY(co_await put);
   co_return Nothing();
 }
@@ -179,6 +183,10 @@ aws::Result<alarm::MetricId> metric_in(const std::optional<std::string>& token, 
   return metric;
 }
 
+Outcome<std::set<alarm::MetricId>> find_metrics(Catalog& catalog, Turn& turn, const alarm::Metrics::Filter& filter) {
+  return watch_of(catalog).metrics().list(filter, metrics_per_page + 1, turn.now);
+}
+
 Reply<MetricsPage> list_metrics(Call& call, ListRequest& request) {
   constexpr std::array<std::string_view, 1> spans{"PT3H"};
   if (request.recently_active) NIXIE_CO_TRY(alarm::choose("recentlyActive", *request.recently_active, spans));
@@ -193,14 +201,13 @@ Reply<MetricsPage> list_metrics(Call& call, ListRequest& request) {
   filter.account = account_id;
   filter.after = std::move(*after);
   for (const auto& [name, value] : request.dimensions) filter.dimensions.emplace_back(name, value);
+  if (request.recently_active) filter.active_within = std::chrono::hours(3);
 
+  auto asked = shard::ask_every_shard<find_metrics>(call, filter);
+  auto answers = co_await asked;
+  NIXIE_CO_TRY(answers);
   std::set<alarm::MetricId> found;
-  auto listed = on_every_watch(call, [&](alarm::Watch& watch, queue::Turn& turn) {
-    filter.active_since = turn.now - (request.recently_active ? std::chrono::hours(3) : alarm::metric_retention);
-    watch.metrics().list(filter, metrics_per_page + 1, found);
-    return aws::Result<>();
-  });
-  NIXIE_CO_TRY(co_await listed);
+  for (auto& answer : *answers) found.merge(answer);
   for (const alarm::MetricId& metric : found) {
     if (page.metrics.size() == metrics_per_page) {
       page.token = token_after(page.metrics.back());

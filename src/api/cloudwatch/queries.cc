@@ -1,7 +1,6 @@
 // GetMetricData.
 #include "api/cloudwatch/grid.h"
 #include "api/cloudwatch/shapes.h"
-#include "shard/shard.h"
 
 namespace nixie::api::cloudwatch {
 namespace {
@@ -89,8 +88,10 @@ struct DataPage {
 };
 
 struct Plan {
-  const Query* query;
-  alarm::Source source;
+  std::string id;
+  std::string label;
+  alarm::MetricId metric;
+  std::optional<std::string> unit;
   alarm::Statistic statistic;
   Grid grid;
 };
@@ -109,7 +110,7 @@ aws::Result<Plan> plan_of(const Query& query, const Span& span, const std::strin
   NIXIE_TRY(statistic);
   const auto grid = span.in_periods(query.stat->period);
   NIXIE_TRY(grid);
-  return Plan{&query, {std::move(*metric), account_id}, *statistic, *grid};
+  return Plan{query.id, query.label.value_or(metric->name), *metric, query.stat->unit, *statistic, *grid};
 }
 
 aws::Result<std::vector<Plan>> plans_of(const DataRequest& request, const std::string& region) {
@@ -140,8 +141,8 @@ struct Progress {
 };
 
 QueryResult read_plan(const alarm::Metrics& metrics, const Plan& plan, Timestamp now, Progress& progress) {
-  QueryResult result{plan.query->id, plan.query->label.value_or(plan.source.metric.name)};
-  const std::vector<alarm::Stream> streams = metrics.streams(plan.source, plan.query->stat->unit);
+  QueryResult result{plan.id, plan.label};
+  const std::vector<alarm::Stream> streams = metrics.streams({plan.metric, account_id}, plan.unit);
   const Grid& grid = plan.grid;
   // Only these periods can have data.
   const std::int64_t first = grid.place_of(now - alarm::metric_retention);
@@ -161,6 +162,20 @@ QueryResult read_plan(const alarm::Metrics& metrics, const Plan& plan, Timestamp
   return result;
 }
 
+struct PlansRead {
+  std::vector<QueryResult> results;
+  Progress progress;
+};
+
+Outcome<PlansRead> read_plans(Catalog& catalog, Turn& turn, const std::vector<Plan>& plans, const Progress& start) {
+  PlansRead read{.progress = start};
+  for (const Plan& plan : plans) {
+    if (!read.results.emplace_back(read_plan(watch_of(catalog).metrics(), plan, turn.now, read.progress)).complete)
+      break;
+  }
+  return read;
+}
+
 Reply<DataPage> get_metric_data(Call& call, DataRequest& request) {
   const auto plans = plans_of(request, call.region);
   NIXIE_CO_TRY(plans);
@@ -172,17 +187,16 @@ Reply<DataPage> get_metric_data(Call& call, DataRequest& request) {
   if (*position) std::tie(progress.plan, progress.periods) = **position;
 
   DataPage page;
-  const auto shard_of_plan = [&] { return shard::shard_of((*plans)[progress.plan].source.home(), call.shards.size()); };
-  const auto goes_on = [&] {
-    return progress.plan < plans->size() && (page.results.empty() || page.results.back().complete);
-  };
-  while (goes_on()) {
-    auto read = on_watch_of(call, (*plans)[progress.plan].source, [&](alarm::Watch& watch, queue::Turn& turn) {
-      for (const auto here = shard_of_plan(); goes_on() && shard_of_plan() == here;)
-        page.results.push_back(read_plan(watch.metrics(), (*plans)[progress.plan], turn.now, progress));
-      return aws::Result<>();
-    });
-    NIXIE_CO_TRY(co_await read);
+  const auto shard_of_plan = [&](const Plan& plan) { return &call.owner_of(home_of(plan.metric)); };
+  while (progress.plan < plans->size() && (page.results.empty() || page.results.back().complete)) {
+    const auto first = plans->begin() + static_cast<std::ptrdiff_t>(progress.plan);
+    shard::Shard* home = shard_of_plan(*first);
+    const auto last = std::find_if(first, plans->end(), [&](const Plan& plan) { return shard_of_plan(plan) != home; });
+    auto asked = shard::ask<read_plans>(call, *home, std::vector(first, last), progress);
+    auto read = co_await asked;
+    NIXIE_CO_TRY(read);
+    std::ranges::move(read->results, std::back_inserter(page.results));
+    progress = read->progress;
   }
   if (progress.plan < plans->size()) page.token = token_at(Place(progress.plan, progress.periods));
   co_return page;

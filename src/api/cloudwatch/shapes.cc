@@ -4,49 +4,24 @@
 #include "base/text.h"
 
 namespace nixie::api::cloudwatch {
-namespace {
-
-shard::Caller::CatalogWork in_catalog(Work work) {
-  return [work = std::move(work)](queue::Catalog& catalog, queue::Turn& turn) -> Step {
-    NIXIE_TRY(work(catalog.annex<alarm::Watch>(), turn));
-    return {};
-  };
-}
-
-}  // namespace
 
 void add_actions(Actions& actions) {
-  for (const auto add : {add_alarms, add_alarm_listings, add_metric_data, add_queries, add_statistics, add_tags})
+  for (const auto add :
+       {add_alarms, add_alarm_history, add_alarm_listings, add_metric_data, add_queries, add_statistics, add_tags})
     add(actions);
 }
 
-Reply<> on_every_watch(Call& call, Work work) {
-  return call.on_every_shard(in_catalog(std::move(work)));
+std::vector<alarm::Alarm*> alarms_named(Catalog& catalog, const AlarmArns& arns) {
+  std::vector<alarm::Alarm*> found;
+  for (const std::string& arn : std::set(arns.begin(), arns.end())) {
+    if (alarm::Alarm* alarm = watch_of(catalog).find(arn)) found.push_back(alarm);
+  }
+  return found;
 }
 
-Reply<> on_watch_of(Call& call, const alarm::Source& source, Work work) {
-  return call.on_owner(source.home(), in_catalog(std::move(work)));
-}
-
-Reply<std::size_t> on_alarms(Call& call, std::vector<std::string> arns,
-                             std::function<aws::Result<>(alarm::Watch&, alarm::Alarm&, queue::Turn&)> work) {
-  std::size_t found = 0;
-  auto visit = on_every_watch(call, [&](alarm::Watch& watch, queue::Turn& turn) -> aws::Result<> {
-    for (const std::string& arn : arns) {
-      alarm::Alarm* alarm = watch.find(arn);
-      if (alarm == nullptr) continue;
-      ++found;
-      NIXIE_TRY(work(watch, *alarm, turn));
-    }
-    return {};
-  });
-  NIXIE_CO_TRY(co_await visit);
-  co_return found;
-}
-
-aws::Result<std::vector<std::string>> arns_of(const Call& call, const std::vector<std::string>& names) {
+aws::Result<AlarmArns> arns_of(const Call& call, const std::vector<std::string>& names) {
   if (names.size() > 100) return aws::error(aws::Code::cloudwatch_validation, "AlarmNames can have at most 100 names.");
-  std::vector<std::string> arns;
+  AlarmArns arns;
   arns.reserve(names.size());
   for (const std::string& name : names) arns.push_back(alarm::alarm_arn(call.region, account_id, name));
   return arns;

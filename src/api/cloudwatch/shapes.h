@@ -1,35 +1,51 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "alarm/watch.h"
 #include "api/actions.h"
+#include "shard/ask.h"
 
 // What several of CloudWatch's actions share.
 namespace nixie::api::cloudwatch {
 
 // Each adds the actions of the file that it is named after.
 void add_alarms(Actions& actions);
+void add_alarm_history(Actions& actions);
 void add_alarm_listings(Actions& actions);
 void add_metric_data(Actions& actions);
 void add_queries(Actions& actions);
 void add_statistics(Actions& actions);
 void add_tags(Actions& actions);
 
-using Work = std::function<aws::Result<>(alarm::Watch&, queue::Turn&)>;
+using queue::Catalog;
+using queue::Outcome;
+using queue::Turn;
+using AlarmArns = std::vector<std::string>;
 
-// An alarm lives on the shard of its metric, so finding one by name takes every shard.
-Reply<> on_every_watch(Call& call, Work work);
-Reply<> on_watch_of(Call& call, const alarm::Source& source, Work work);
+[[nodiscard]] inline alarm::Watch& watch_of(Catalog& catalog) {
+  return catalog.annex<alarm::Watch>();
+}
 
-// Runs `work` on each of these alarms that exists, and returns how many did.
-Reply<std::size_t> on_alarms(Call& call, std::vector<std::string> arns,
-                             std::function<aws::Result<>(alarm::Watch&, alarm::Alarm&, queue::Turn&)> work);
+[[nodiscard]] inline queue::QueueName home_of(const alarm::MetricId& metric) {
+  return alarm::Source(metric, account_id).home();
+}
+
+// Those that this shard has, once each. An alarm lives on the shard of its metric, so a name is asked of every shard.
+[[nodiscard]] std::vector<alarm::Alarm*> alarms_named(Catalog& catalog, const AlarmArns& arns);
+
+// The lists that the shards answered, as one.
+template <class Item>
+[[nodiscard]] std::vector<Item> joined(std::vector<std::vector<Item>> answers) {
+  std::vector<Item> all;
+  for (auto& answer : answers) std::ranges::move(answer, std::back_inserter(all));
+  return all;
+}
 
 // Of at most 100 names, in the caller's region.
-[[nodiscard]] aws::Result<std::vector<std::string>> arns_of(const Call& call, const std::vector<std::string>& names);
+[[nodiscard]] aws::Result<AlarmArns> arns_of(const Call& call, const std::vector<std::string>& names);
 
 struct Tag {
   std::string key;
@@ -41,7 +57,7 @@ struct Tag {
   }
 };
 
-[[nodiscard]] aws::Result<queue::StringMap> with_tags(queue::StringMap tags, const std::vector<Tag>& added);
+[[nodiscard]] queue::StringMap by_key(const std::vector<Tag>& tags);
 
 // A member that Nixie cannot honour, and so only looks for.
 using Unwanted = std::optional<Nothing>;

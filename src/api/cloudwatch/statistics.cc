@@ -47,6 +47,21 @@ struct Statistics {
   }
 };
 
+Outcome<Statistics> read_statistics(Catalog& catalog, Turn& /*turn*/, const alarm::MetricId& metric,
+                                    const std::optional<std::string>& unit, const Grid& grid,
+                                    const std::set<alarm::Statistic>& wanted) {
+  Statistics reply{metric.name};
+  for (const alarm::Stream& stream : watch_of(catalog).metrics().streams({metric, account_id}, unit)) {
+    for (std::int64_t i = 0; i < grid.count; ++i) {
+      const alarm::Tally tally = stream.between(grid.at(i), grid.at(i + 1));
+      if (tally.empty()) continue;
+      ShownPoint& point = reply.points.emplace_back(ShownPoint{grid.at(i), std::string(stream.unit)});
+      for (const alarm::Statistic statistic : wanted) point.values.emplace_back(statistic, value_of(tally, statistic));
+    }
+  }
+  return reply;
+}
+
 Reply<Statistics> get_metric_statistics(Call& call, StatisticsRequest& request) {
   NIXIE_CO_TRY(refuse_if(!request.extended.empty(), "percentiles (ExtendedStatistics)", "Use Statistics."));
   const auto metric = request.metric.in(call.region);
@@ -68,23 +83,8 @@ Reply<Statistics> get_metric_statistics(Call& call, StatisticsRequest& request) 
   }
   if (wanted.empty())
     co_return aws::error(aws::Code::cloudwatch_invalid_combination, "Name at least one of Statistics.");
-
-  Statistics reply{metric->name};
-  const alarm::Source source(*metric, account_id);
-  auto read = on_watch_of(call, source, [&](alarm::Watch& watch, queue::Turn&) {
-    for (const alarm::Stream& stream : watch.metrics().streams(source, request.unit)) {
-      for (std::int64_t i = 0; i < grid->count; ++i) {
-        const alarm::Tally tally = stream.between(grid->at(i), grid->at(i + 1));
-        if (tally.empty()) continue;
-        ShownPoint& point = reply.points.emplace_back(ShownPoint{grid->at(i), std::string(stream.unit)});
-        for (const alarm::Statistic statistic : wanted)
-          point.values.emplace_back(statistic, value_of(tally, statistic));
-      }
-    }
-    return aws::Result<>();
-  });
-  NIXIE_CO_TRY(co_await read);
-  co_return reply;
+  auto asked = shard::ask_owner<read_statistics>(call, home_of(*metric), *metric, request.unit, *grid, wanted);
+  co_return co_await asked;
 }
 
 }  // namespace

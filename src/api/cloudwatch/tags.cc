@@ -1,4 +1,6 @@
 // TagResource, UntagResource and ListTagsForResource.
+#include "queue/tags.h"
+
 #include "api/cloudwatch/shapes.h"
 
 namespace nixie::api::cloudwatch {
@@ -25,55 +27,52 @@ struct TagList {
 // Unlike Nothing, it has an element in XML, which clients insist on.
 struct EmptyResult : Nothing {};
 
-Reply<EmptyResult> on_tagged(Call& call, std::string arn,
-                             std::function<aws::Result<>(alarm::Watch&, alarm::Alarm&)> work) {
+using Retagged = std::vector<queue::StringMap>;  // empty if the alarm is not here
+
+Outcome<Retagged> retag(Catalog& catalog, Turn& /*turn*/, const std::string& arn, const queue::StringMap& set,
+                        const std::vector<std::string>& removed) {
+  alarm::Alarm* alarm = watch_of(catalog).find(arn);
+  if (alarm == nullptr) return Retagged();
+  auto tags = queue::with_plain_tags(alarm->tags, set, removed);
+  NIXIE_TRY(tags);
+  if (*tags != alarm->tags) watch_of(catalog).set_tags(*alarm, *tags);
+  return Retagged{std::move(*tags)};
+}
+
+Reply<TagList> tags_after(Call& call, std::string arn, queue::StringMap set, std::vector<std::string> removed) {
   if (arn.empty()) co_return aws::missing_parameter("ResourceARN");
-  auto visit = on_alarms(call, {arn},
-                         [&](alarm::Watch& watch, alarm::Alarm& alarm, queue::Turn&) { return work(watch, alarm); });
-  const auto found = co_await visit;
-  NIXIE_CO_TRY(found);
-  if (*found == 0) co_return aws::error(aws::Code::resource_not_found, "There is no alarm {}.", aws::excerpt(arn));
-  co_return EmptyResult();
+  auto asked = shard::ask_every_shard<retag>(call, arn, set, removed);
+  auto answers = co_await asked;
+  NIXIE_CO_TRY(answers);
+  const Retagged found = joined(std::move(*answers));
+  if (found.empty()) co_return aws::error(aws::Code::resource_not_found, "There is no alarm {}.", aws::excerpt(arn));
+  TagList list;
+  for (const auto& [key, value] : found.front()) list.tags.push_back({key, value});
+  co_return list;
 }
 
 Reply<EmptyResult> tag_resource(Call& call, TagsRequest& request) {
-  return on_tagged(call, request.arn, [&request](alarm::Watch& watch, alarm::Alarm& alarm) -> aws::Result<> {
-    auto tags = with_tags(alarm.tags, request.tags);
-    NIXIE_TRY(tags);
-    watch.set_tags(alarm, std::move(*tags));
-    return {};
-  });
+  auto changed = tags_after(call, request.arn, by_key(request.tags), {});
+  NIXIE_CO_TRY(co_await changed);
+  co_return EmptyResult();
 }
 
 Reply<EmptyResult> untag_resource(Call& call, TagsRequest& request) {
-  return on_tagged(call, request.arn, [&request](alarm::Watch& watch, alarm::Alarm& alarm) {
-    queue::StringMap tags = alarm.tags;
-    for (const std::string& key : request.keys) tags.erase(key);
-    watch.set_tags(alarm, std::move(tags));
-    return aws::Result<>();
-  });
+  auto changed = tags_after(call, request.arn, {}, request.keys);
+  NIXIE_CO_TRY(co_await changed);
+  co_return EmptyResult();
 }
 
 Reply<TagList> list_tags_for_resource(Call& call, TagsRequest& request) {
-  TagList list;
-  auto read = on_tagged(call, request.arn, [&](alarm::Watch&, alarm::Alarm& alarm) {
-    for (const auto& [key, value] : alarm.tags) list.tags.push_back({key, value});
-    return aws::Result<>();
-  });
-  NIXIE_CO_TRY(co_await read);
-  co_return list;
+  return tags_after(call, request.arn, {}, {});
 }
 
 }  // namespace
 
-aws::Result<queue::StringMap> with_tags(queue::StringMap tags, const std::vector<Tag>& added) {
-  for (const auto& [key, value] : added) {
-    NIXIE_TRY(alarm::check_text("Tags.Key", key, 1, 128));
-    NIXIE_TRY(alarm::check_text("Tags.Value", value, 0, 256));
-    tags[key] = value;
-    if (tags.size() > 50) return aws::error(aws::Code::invalid_parameter_value, "An alarm can have at most 50 tags.");
-  }
-  return tags;
+queue::StringMap by_key(const std::vector<Tag>& tags) {
+  queue::StringMap values;
+  for (const auto& [key, value] : tags) values[key] = value;
+  return values;
 }
 
 void add_tags(Actions& actions) {

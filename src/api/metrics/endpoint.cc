@@ -136,12 +136,15 @@ void expose_telemetry(Exposition& page, const Telemetry& telemetry) {
 
 Task<http::Response> serve_metrics(Call& call) {
   ShardSamples samples;
-  auto taken = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn& turn) {
-    samples.take(catalog, turn.now);
-    return Step();
-  });
-  const aws::Result<> result = co_await taken;
-  if (!result) co_return error_response(call.request, result.error());
+  for (const auto& shard : call.shards) {
+    auto taken = call.on_shard(*shard, [&](queue::Catalog& catalog, queue::Turn& turn) {
+      samples.take(catalog, turn.now);
+      return Step();
+    });
+    const aws::Result<> result = co_await taken;
+    // Each machine reports the shards that it owns.
+    if (!result && result.error().code != aws::Code::not_owner) co_return error_response(call.request, result.error());
+  }
   auto background = call.in_background();
   co_await background;
   Exposition page;
