@@ -3,6 +3,7 @@ import { cpus, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
+import { alarmCells } from "./alarm-cells.mjs";
 import { consoleCells } from "./console-cells.mjs";
 import { dlqCells } from "./dlq-cells.mjs";
 import { functionCells } from "./function-cells.mjs";
@@ -10,7 +11,7 @@ import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
 import { topicCells } from "./topic-cells.mjs";
 
-const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells };
+const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells, ...alarmCells };
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 

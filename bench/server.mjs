@@ -19,23 +19,27 @@ class Server {
     return server;
   }
 
-  async call(action, request) {
+  async call(action, request, service = "AmazonSQS") {
     const reply = await fetch(`http://127.0.0.1:${this.port}/`, {
       method: "POST",
-      headers: { "content-type": "application/x-amz-json-1.0", "x-amz-target": `AmazonSQS.${action}` },
+      headers: { "content-type": "application/x-amz-json-1.0", "x-amz-target": `${service}.${action}` },
       body: JSON.stringify(request),
     });
     if (!reply.ok) throw new Error(`${action} failed: ${await reply.text()}`);
     return reply.json();
   }
 
+  cpuSeconds() {
+    const [user, system] = readFileSync(`/proc/${this.child.process.pid}/stat`, "utf8").split(" ").slice(13, 15);
+    return (Number(user) + Number(system)) / 100;
+  }
+
   // Waits until the store's background work is over, which would make a quiet server look slower than it is.
   async settled() {
-    const cpuTicks = () => readFileSync(`/proc/${this.child.process.pid}/stat`, "utf8").split(" ").slice(13, 15).join();
     await until("the server is idle", async () => {
-      const before = cpuTicks();
+      const before = this.cpuSeconds();
       await sleep(500);
-      return cpuTicks() === before;
+      return this.cpuSeconds() === before;
     });
   }
 

@@ -16,6 +16,27 @@ Key heading_key(queue::QueueId series) {
 
 }  // namespace
 
+std::string History::Heading::encode() const {
+  std::string record = queue::new_record();
+  ByteWriter out(record);
+  out.number(std::to_underlying(kind)).text(unit).text(metric.region).text(metric.space).text(metric.name);
+  out.number(metric.dimensions.size());
+  for (const auto& [name, value] : metric.dimensions) out.text(name).text(value);
+  return record;
+}
+
+History::Heading History::Heading::decode(std::string_view record) {
+  ByteReader in = queue::read_record(record);
+  Heading heading{.kind = in.choice(SeriesKind::age)};
+  MetricId& metric = heading.metric;
+  for (std::string* part : {&heading.unit, &metric.region, &metric.space, &metric.name}) *part = in.text();
+  for (auto count = in.number(); count > 0; --count) {
+    const std::string name(in.text());
+    metric.dimensions[name] = in.text();
+  }
+  return heading;
+}
+
 void History::add(const MetricId& metric, std::string_view unit, Timestamp start, const Tally& tally) {
   change(series(metric, unit, SeriesKind::events), [&](Series& found) { found.add(start, tally); });
 }
@@ -29,12 +50,7 @@ Series& History::series(const MetricId& metric, std::string_view unit, SeriesKin
   ByUnit& units = metrics_[metric];
   if (const auto found = units.find(unit); found != units.end()) return found->second;
   const queue::QueueId id{++last_id_};
-  std::string record = queue::new_record();
-  ByteWriter out(record);
-  out.number(std::to_underlying(kind)).text(unit).text(metric.region).text(metric.space).text(metric.name);
-  out.number(metric.dimensions.size());
-  for (const auto& [name, value] : metric.dimensions) out.text(name).text(value);
-  changes_.put(heading_key(id), std::move(record));
+  changes_.put(heading_key(id), Heading{metric, std::string(unit), kind}.encode());
   return adopt(metric, unit, Series(id, kind, changes_));
 }
 
@@ -88,15 +104,7 @@ void History::load(const queue::Scan& scan) {
     const queue::QueueId id = queue::fields_of(record.key).queue;
     if (current != nullptr && current->id() == id) return change(*current, [&](Series& to) { to.restore(record); });
     if (record.key != heading_key(id).bytes) throw DamagedRecord("a point belongs to no metric");
-    ByteReader in = queue::read_record(*record.value);
-    const SeriesKind kind = in.choice(SeriesKind::age);
-    const std::string_view unit = in.text();
-    MetricId metric;
-    for (std::string* part : {&metric.region, &metric.space, &metric.name}) *part = in.text();
-    for (auto count = in.number(); count > 0; --count) {
-      const std::string name(in.text());
-      metric.dimensions[name] = in.text();
-    }
+    const auto [metric, unit, kind] = Heading::decode(*record.value);
     last_id_ = std::to_underlying(id);
     current = &adopt(metric, unit, Series(id, kind, changes_));
   });

@@ -18,6 +18,16 @@ class History {
  public:
   using ByUnit = std::map<std::string, Series, std::less<>>;
 
+  // The record that names a series.
+  struct Heading {
+    MetricId metric;
+    std::string unit;
+    SeriesKind kind = SeriesKind::events;
+
+    [[nodiscard]] std::string encode() const;
+    [[nodiscard]] static Heading decode(std::string_view record);
+  };
+
   explicit History(Changes& changes, std::size_t budget = 1'000'000) : changes_(changes), budget_(budget) {}
 
   void add(const MetricId& metric, std::string_view unit, Timestamp start, const Tally& tally);

@@ -86,6 +86,8 @@ class Metrics {
   // The first that match.
   [[nodiscard]] std::set<MetricId> list(const Filter& filter, std::size_t most, Timestamp now) const;
 
+  [[nodiscard]] std::size_t points() const { return history_.points(); }
+
   void load(const queue::Scan& scan);
   void clear();
 

@@ -32,8 +32,14 @@ TestCatalog::TestCatalog(const Limits& limits, std::map<Key, Bytes> records, Tim
   load();
 }
 
+void TestCatalog::furnish(std::function<void(Catalog&)> add_annexes) {
+  furnish_ = std::move(add_annexes);
+  load();
+}
+
 void TestCatalog::load() {
   catalog_ = std::make_unique<Catalog>(limits_);
+  furnish_(*catalog_);
   catalog_->load([&](const KeyRange& range, const auto& visit) { std::ranges::for_each(scan(range), visit); });
 }
 

@@ -28,6 +28,9 @@ class TestCatalog {
   Timestamp now;
   bool reload_after_each_commit = false;
 
+  // Adds annexes, now and to each catalog that is loaded later.
+  void furnish(std::function<void(Catalog&)> add_annexes);
+
   // Throws if the queue is refused.
   void create(const QueueName& name, const StringMap& attributes = {}, const StringMap& tags = {});
 
@@ -65,6 +68,7 @@ class TestCatalog {
   [[nodiscard]] std::vector<Bytes> supply(Need need);
 
   Limits limits_;
+  std::function<void(Catalog&)> furnish_ = [](Catalog&) {};
   std::map<Key, Bytes> records_;
   std::unique_ptr<Catalog> catalog_;
 };

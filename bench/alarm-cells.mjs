@@ -1,0 +1,94 @@
+// What alarms cost while nothing happens, and how soon one tells of a death.
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { startNixie, until } from "./server.mjs";
+
+const stepMillis = 10_000;
+
+const cloudWatch = (server, action, request) => server.call(action, request, "GraniteServiceVersion20100801");
+
+const putAlarm = (server, queue, MetricName, fields) =>
+  cloudWatch(server, "PutMetricAlarm", {
+    AlarmName: queue.name,
+    Namespace: "AWS/SQS",
+    MetricName,
+    Dimensions: [{ Name: "QueueName", Value: queue.name }],
+    Statistic: "Sum",
+    Period: 10,
+    EvaluationPeriods: 1,
+    Threshold: 0,
+    ComparisonOperator: "GreaterThanThreshold",
+    ...fields,
+  });
+
+async function* idleAlarms({ folder, sized, quick }) {
+  const count = sized(10_000);
+  const server = await startNixie(folder);
+  let made = 0;
+  const make = async () => {
+    while (made < count) {
+      const queue = await server.createQueue(`idle-${made++}`);
+      await putAlarm(server, queue, "ApproximateNumberOfMessagesVisible", { Period: 60, EvaluationPeriods: 5 });
+    }
+  };
+  await Promise.all(Array.from({ length: 32 }, make));
+  const inState = async (StateValue) => (await cloudWatch(server, "DescribeAlarms", { StateValue })).MetricAlarms;
+  await until("every alarm has been judged", async () => (await inState("INSUFFICIENT_DATA")).length === 0);
+  await server.settled();
+
+  const millis = (quick ? 1 : 3) * stepMillis;
+  const before = server.cpuSeconds();
+  await sleep(millis);
+  const busy = (server.cpuSeconds() - before) / (millis / 1000);
+  const memory = server.child.peakMebibytes();
+  if ((await inState("ALARM")).length > 0) throw new Error("an alarm on an empty queue is on");
+  const start = performance.now();
+  const page = await (await fetch(`http://127.0.0.1:${server.port}/metrics`)).text();
+  const scrape = performance.now() - start;
+  if (page.match(/^nixie_alarm_state.*"OK"/gm).length !== count) throw new Error("/metrics lacks some alarms");
+
+  yield { name: "Idle queues with an alarm each: CPU", value: 100 * busy, unit: "% of a core", atMost: 2 };
+  yield { name: "Idle queues with an alarm each: peak resident memory", value: memory, unit: "MiB", atMost: 200 };
+  yield { name: "Idle queues with an alarm each: one scrape of /metrics", value: scrape, unit: "ms" };
+}
+
+async function sns(server, Action, parameters) {
+  const body = new URLSearchParams({ Action, Version: "2010-03-31", ...parameters });
+  const reply = await fetch(`http://127.0.0.1:${server.port}/`, { method: "POST", body });
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`${Action} failed: ${text}`);
+  return text;
+}
+
+// Twenty messages die half a second apart, so one of them just misses a step.
+async function* alertDelay({ folder }) {
+  const server = await startNixie(folder);
+  const inbox = await server.createQueue("inbox");
+  const TopicArn = (await sns(server, "CreateTopic", { Name: "alerts" })).match(/<TopicArn>(.*?)</)[1];
+  await sns(server, "Subscribe", { TopicArn, Protocol: "sqs", Endpoint: (await inbox.attributes()).QueueArn });
+  const deaths = 20;
+  const diedAt = new Map();
+  const kill = async (number) => {
+    const dlq = await server.createQueue(`dlq-${number}`);
+    await putAlarm(server, dlq, "NumberOfDeadLetterArrivals", { AlarmActions: [TopicArn] });
+    const policy = { deadLetterTargetArn: (await dlq.attributes()).QueueArn, maxReceiveCount: 1 };
+    const { url: QueueUrl } = await server.createQueue(`source-${number}`, { RedrivePolicy: JSON.stringify(policy) });
+    await server.call("SendMessage", { QueueUrl, MessageBody: "poison" });
+    await server.call("ReceiveMessage", { QueueUrl, VisibilityTimeout: 0 });
+    await sleep((number * stepMillis) / deaths);
+    diedAt.set(dlq.name, performance.now());
+    await server.call("ReceiveMessage", { QueueUrl });
+  };
+  const delays = [];
+  const listen = until("every alert has come", async () => {
+    const poll = { QueueUrl: inbox.url, WaitTimeSeconds: 20, MaxNumberOfMessages: 10, VisibilityTimeout: 600 };
+    for (const { Body } of (await server.call("ReceiveMessage", poll)).Messages ?? []) {
+      delays.push(performance.now() - diedAt.get(JSON.parse(JSON.parse(Body).Message).AlarmName));
+    }
+    return delays.length === deaths;
+  });
+  await Promise.all([listen, ...Array.from({ length: deaths }, (_, number) => kill(number))]);
+  yield { name: "Death to alert, slowest of 20", value: Math.max(...delays) / 1000, unit: "s", atMost: 15 };
+}
+
+export const alarmCells = { "idle-alarms": idleAlarms, alert: alertDelay };
