@@ -1,14 +1,12 @@
 #include "alarm/alarm.h"
 
-#include "aws/decode.h"
-#include "aws/encode.h"
-
 namespace nixie::alarm {
 
 std::string Alarm::encode() const {
   std::string record = queue::new_record();
   ByteWriter out(record);
-  out.text(arn.region()).text(arn.account()).text(aws::to_json(Config(config))).time(configured_at);
+  config.write(out.text(arn.region()).text(arn.account()));
+  out.time(configured_at);
   out.number(std::to_underlying(status.state)).text(status.reason).text(status.reason_data).time(status.since);
   out.number(tags.size());
   for (const auto& [key, value] : tags) out.text(key).text(value);
@@ -19,8 +17,7 @@ Alarm Alarm::decode(const Record& record) {
   ByteReader in = queue::read_record(*record.value);
   const std::string_view region = in.text();
   const std::string_view account = in.text();
-  auto config = aws::from_json<Config>(std::string(in.text()));
-  auto definition = config ? Definition::of(region, account, std::move(*config)) : std::unexpected(config.error());
+  auto definition = Definition::of(region, account, Config::read(in));
   if (!definition) throw DamagedRecord("an alarm cannot be read: " + definition.error().message);
   Alarm alarm{std::move(*definition), queue::fields_of(record.key).queue, in.time()};
   alarm.status = {in.choice(State::insufficient_data), std::string(in.text()), std::string(in.text()), in.time()};

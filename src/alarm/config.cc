@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "aws/arn.h"
+#include "aws/decode.h"
+#include "aws/encode.h"
 
 namespace nixie::alarm {
 namespace {
@@ -79,6 +81,16 @@ aws::Result<State> state_named(std::string_view name) {
 
 std::string_view name_of(State state) {
   return state_names.at(std::to_underlying(state));
+}
+
+void Config::write(ByteWriter& out) const {
+  out.text(aws::to_json(Config(*this)));
+}
+
+Config Config::read(ByteReader& in) {
+  auto config = aws::from_json<Config>(std::string(in.text()));
+  if (!config) throw DamagedRecord("an alarm cannot be read: " + config.error().message);
+  return std::move(*config);
 }
 
 aws::Result<Definition> Definition::of(std::string_view region, std::string_view account, Config config) {

@@ -36,6 +36,9 @@ struct Config {
     return actions.at(std::to_underlying(state));
   }
 
+  void write(ByteWriter& out) const;
+  [[nodiscard]] static Config read(ByteReader& in);
+
   void describe_actions(auto& field) {
     field("OKActions", aws::EvenIfEmpty{actions[0]});
     field("AlarmActions", aws::EvenIfEmpty{actions[1]});

@@ -4,8 +4,8 @@ import { paginateDescribeAlarmHistory, paginateDescribeAlarms } from "@aws-sdk/c
 import { awsCli, runAwsCli } from "../support/clients.mjs";
 import { jsonCall, queryCall } from "../support/http.mjs";
 import { arnOf, numbered } from "../support/queue.mjs";
-import { alarmArn, alarmOn, CUSTOM, ofQueue, protocolTest, refusedWith, topicArn } from "./cloudwatch.mjs";
-import { VISIBLE, Watcher, watchTest } from "./cloudwatch.mjs";
+import { topicArn } from "../topics/topic.mjs";
+import { alarmArn, alarmOn, CUSTOM, ofQueue, protocolTest, refusedWith, VISIBLE, Watcher, watchTest } from "./cloudwatch.mjs";
 
 const FULL = {
   AlarmName: 'orders <dead> & "gone": é/🙂',

@@ -13,7 +13,6 @@ export const ARRIVALS = "NumberOfDeadLetterArrivals";
 export const AGE = "ApproximateAgeOfOldestMessage";
 
 export const alarmArn = (name) => `arn:aws:cloudwatch:${REGION}:${ACCOUNT}:alarm:${name}`;
-export const topicArn = (name) => `arn:aws:sns:${REGION}:${ACCOUNT}:${name}`;
 export const metricOf = (Namespace, Name) => (Value, MetricName) => ({
   Namespace,
   MetricName,
@@ -75,6 +74,11 @@ export class Watcher extends CloudWatch {
   /** Over all of that time; undefined if there is no data. */
   async overall(metric, statistic = "Sum") {
     return (await this.values(metric, statistic))[0];
+  }
+
+  /** The overall sum of the metric that `metricNamed` makes of each name, by name. */
+  async sums(metricNamed, names) {
+    return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await this.overall(metricNamed(name))])));
   }
 
   /** Of a depth or an age, as the last step ended. */

@@ -8,9 +8,7 @@ import { AGE, ARRIVALS, ofQueue, VISIBLE, Watcher, watchTest } from "./cloudwatc
 const SENT = "NumberOfMessagesSent";
 
 async function assertSums(watcher, queue, expected) {
-  const actual = {};
-  for (const name of Object.keys(expected)) actual[name] = await watcher.overall(ofQueue(queue.name, name));
-  assert.deepEqual(actual, expected);
+  assert.deepEqual(await watcher.sums((name) => ofQueue(queue.name, name), Object.keys(expected)), expected);
 }
 
 // The real clock runs too, and a step ends up to ten seconds before it is read.
