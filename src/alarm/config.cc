@@ -1,6 +1,7 @@
 #include "alarm/config.h"
 
 #include <algorithm>
+#include <array>
 
 #include "aws/arn.h"
 #include "aws/decode.h"
@@ -83,6 +84,13 @@ std::string_view name_of(State state) {
   return state_names.at(std::to_underlying(state));
 }
 
+std::set<std::string> Config::targets() const {
+  std::set<std::string> all;
+  for (const auto* actions : {&ok_actions, &alarm_actions, &insufficient_data_actions})
+    all.insert(actions->begin(), actions->end());
+  return all;
+}
+
 void Config::write(ByteWriter& out) const {
   out.text(aws::to_json(Config(*this)));
 }
@@ -99,10 +107,10 @@ aws::Result<Definition> Definition::of(std::string_view region, std::string_view
     return refuse("AlarmName must not contain ASCII control characters.");
   NIXIE_TRY(check_text("AlarmDescription", config.description.value_or(""), 0, 1024));
   NIXIE_TRY(check_unit(config.unit));
-  for (const auto& actions : config.actions) {
-    if (actions.size() > max_actions) return refuse(fmt::format("A state can have at most {} actions.", max_actions));
-    for (const std::string& action : actions) NIXIE_TRY(check_action(action, region));
-  }
+  if (std::max({config.ok_actions.size(), config.alarm_actions.size(), config.insufficient_data_actions.size()}) >
+      max_actions)
+    return refuse(fmt::format("A state can have at most {} actions.", max_actions));
+  for (const std::string& action : config.targets()) NIXIE_TRY(check_action(action, region));
   auto metric = config.metric.in(region);
   NIXIE_TRY(metric);
   const auto rule = rule_of(config);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +20,9 @@ struct Config {
   std::string name;
   std::optional<std::string> description;
   bool actions_enabled = true;
-  std::array<std::vector<std::string>, 3> actions;  // by State
+  std::vector<std::string> ok_actions;
+  std::vector<std::string> alarm_actions;
+  std::vector<std::string> insufficient_data_actions;
   MetricName metric;
   std::string statistic;
   std::optional<std::int64_t> period;
@@ -33,16 +35,19 @@ struct Config {
   std::optional<std::string> low_sample_count;  // concerns only percentiles
 
   [[nodiscard]] const std::vector<std::string>& actions_on(State state) const {
-    return actions.at(std::to_underlying(state));
+    return state == State::ok ? ok_actions : state == State::alarm ? alarm_actions : insufficient_data_actions;
   }
+
+  // Of every state.
+  [[nodiscard]] std::set<std::string> targets() const;
 
   void write(ByteWriter& out) const;
   [[nodiscard]] static Config read(ByteReader& in);
 
   void describe_actions(auto& field) {
-    field("OKActions", aws::EvenIfEmpty{actions[0]});
-    field("AlarmActions", aws::EvenIfEmpty{actions[1]});
-    field("InsufficientDataActions", aws::EvenIfEmpty{actions[2]});
+    field("OKActions", aws::EvenIfEmpty{ok_actions});
+    field("AlarmActions", aws::EvenIfEmpty{alarm_actions});
+    field("InsufficientDataActions", aws::EvenIfEmpty{insufficient_data_actions});
   }
 
   void describe(auto& field) {

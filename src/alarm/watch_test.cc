@@ -17,7 +17,7 @@ const std::string topic = "arn:aws:sns:us-east-1:0:alerts";
 
 Definition definition_on(const std::string& metric, const std::string& name = "alarm") {
   Config config{.name = name,
-                .actions = {{{}, {topic}, {}}},
+                .alarm_actions = {topic},
                 .metric = {"AWS/SQS", metric, {{"QueueName", "dead"}}},
                 .statistic = "Maximum",
                 .period = 10,

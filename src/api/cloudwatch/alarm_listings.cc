@@ -1,6 +1,5 @@
 // DescribeAlarms and DescribeAlarmsForMetric.
 #include <algorithm>
-#include <ranges>
 
 #include "api/cloudwatch/listing.h"
 
@@ -29,7 +28,7 @@ struct AlarmsRequest {
   [[nodiscard]] bool admits(const alarm::Alarm& alarm) const {
     const auto has_prefix = [&](const std::string& action) { return action.starts_with(action_prefix); };
     return (!state || *state == name_of(alarm.status.state)) &&
-           (action_prefix.empty() || std::ranges::any_of(alarm.config.actions | std::views::join, has_prefix));
+           (action_prefix.empty() || std::ranges::any_of(alarm.config.targets(), has_prefix));
   }
 };
 

@@ -93,11 +93,10 @@ Reply<Nothing> put_metric_alarm(Call& call, PutAlarmRequest& request) {
   NIXIE_CO_TRY(definition);
   auto tags = queue::with_plain_tags({}, by_key(request.tags), {});
   NIXIE_CO_TRY(tags);
-  for (const auto& actions : request.config.actions) {
-    for (const std::string& action : actions) {
-      auto allowed = require_sending(call, action);
-      NIXIE_CO_TRY(co_await allowed);
-    }
+  const std::set<std::string> targets = request.config.targets();
+  for (const std::string& target : targets) {
+    auto allowed = require_sending(call, target);
+    NIXIE_CO_TRY(co_await allowed);
   }
 
   // If it used to watch another shard's metric, it moves: first in, and then out.
