@@ -41,6 +41,6 @@ find_package(Threads REQUIRED)
 # The programs allocate on one thread and free on another, which costs glibc's malloc a seventh of their time.
 # Sanitizers bring their own allocator.
 if(NOT NIXIE_SANITIZE)
-  find_package(mimalloc 2 REQUIRED)
+  find_package(mimalloc REQUIRED)
   set(NIXIE_ALLOCATOR mimalloc)
 endif()
