@@ -1,5 +1,6 @@
 import { useEffect, useMemo } from "preact/hooks";
 import { describeAlarms } from "./api/alarms";
+import { describeCluster } from "./api/cluster";
 import { session } from "./api/keys";
 import { catalogOf, describeQueues } from "./api/queues";
 import { listFunctions, listTopics } from "./api/services";
@@ -11,6 +12,7 @@ import { Overview } from "./overview/overview";
 import { QueuePage } from "./queue/queue-page";
 import { Alarms } from "./services/alarms";
 import { Functions, Topics } from "./services/lists";
+import { Nodes } from "./services/nodes";
 import { SignIn } from "./sign-in";
 import { Empty, Notice, Pending } from "./ui/states";
 
@@ -30,6 +32,7 @@ function Region({ place }: { place: Route }) {
   const firing = useLoad("firing", (signal) => describeAlarms({ StateValue: "ALARM" }, signal), { everyMs: 5000 });
   const topics = useLoad("topics", listTopics, { everyMs: 60_000, version: section });
   const functions = useLoad("functions", listFunctions, { everyMs: 60_000, version: section });
+  const cluster = useLoad("cluster", describeCluster, { everyMs: section === "nodes" ? 2000 : 60_000 });
   const catalog = useMemo(
     () => queues.value && catalogOf(queues.value.queues, topics.value, functions.value),
     [queues.value, topics.value, functions.value],
@@ -40,6 +43,7 @@ function Region({ place }: { place: Route }) {
     if (section === "topics") return <Topics topics={topics} />;
     if (section === "functions") return <Functions functions={functions} />;
     if (section === "alarms") return <Alarms />;
+    if (section === "nodes") return <Nodes cluster={cluster} />;
     if (!catalog) return <Pending loaded={queues} what="the queues" />;
     if (section === "queues" && !name) return <Overview {...{ catalog, firing, regions }} changed={queues.reload} />;
     const queue = section === "queues" && catalog.queues.find(({ Name }) => Name === name);
@@ -54,7 +58,11 @@ function Region({ place }: { place: Route }) {
 
   return (
     <>
-      <Header {...{ place, regions }} firing={firing.value?.length ?? 0} />
+      <Header
+        {...{ place, regions }}
+        firing={firing.value?.length ?? 0}
+        clustered={cluster.value?.Clustered ?? false}
+      />
       <main>
         {catalog && queues.error && <Notice tone="warn">{queues.error} What you see may be out of date.</Notice>}
         {page()}

@@ -19,7 +19,14 @@ const SHORTCUTS = {
   "?": "Show this list",
 };
 
-export function Header({ place, regions, firing }: { place: Route; regions: string[]; firing: number }) {
+interface Props {
+  place: Route;
+  regions: string[];
+  firing: number;
+  clustered: boolean;
+}
+
+export function Header({ place, regions, firing, clustered }: Props) {
   const [helping, setHelping] = useState(false);
   useShortcuts({
     "/": () => document.querySelector<HTMLElement>("input[type=search]")?.focus(),
@@ -35,7 +42,7 @@ export function Header({ place, regions, firing }: { place: Route; regions: stri
         <img src="icon.svg" alt="" /> Nixie
       </a>
       <nav aria-label="Sections">
-        {Object.entries(SECTIONS).map(([section, title]) => (
+        {Object.entries({ ...SECTIONS, ...(clustered && { nodes: "Nodes" }) }).map(([section, title]) => (
           <a href={link({ section })} aria-current={section === place.section ? "page" : undefined}>
             {title}
             {section === "alarms" && firing > 0 && <span class="count">{firing}</span>}

@@ -1,1 +1,1 @@
-nixie_library(demo SOURCES incident.cc PUBLIC nixie_shard)
+nixie_library(demo SOURCES incident.cc resources.cc PUBLIC nixie_shard PRIVATE nixie_alarm nixie_topic)

@@ -1,17 +1,22 @@
 #include "demo/incident.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <future>
 #include <random>
 
+#include "alarm/watch.h"
 #include "aws/encode.h"
 #include "base/digest.h"
+#include "demo/resources.h"
 #include "queue/acknowledge.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
 #include "queue/receipt_handle.h"
 #include "queue/receive.h"
 #include "queue/send.h"
+#include "topic/topics.h"
 
 namespace nixie::demo {
 namespace {
@@ -21,18 +26,34 @@ using queue::Outcome;
 using queue::QueueName;
 
 constexpr std::string_view region = "us-east-1";
-constexpr int rounds = 100;
-constexpr auto round_length = 18s;
+constexpr int rounds = 62;
+constexpr auto round_length = 30s;
+constexpr int deploy_round = 12;
+constexpr int rollback_round = 44;
+
+// The share of all failures that come before a round: a trickle, a surge as the deploy spreads, and a tail.
+double share_before(int round) {
+  const auto sum_to = [](int end) {
+    double sum = 0;
+    for (int i = 0; i < end; ++i) {
+      const double surge =
+          std::clamp((i - deploy_round) / 7.0, 0.0, 1.0) * std::pow(0.75, std::max(0, i - rollback_round));
+      sum += 0.015 + surge * (1 + 0.12 * std::sin(i / 3.0) + 0.06 * std::sin(i * 2.0));
+    }
+    return sum;
+  };
+  return sum_to(round) / sum_to(rounds);
+}
 
 struct Feed {
   std::string_view name;
   std::string_view dead_letter_queue;
-  int failures_per_round;
+  int failures;
   bool through_topic;  // a quarter of its messages come in SNS envelopes
 };
 
-constexpr std::array feeds{Feed{"orders", "checkout-dlq", 25, false}, Feed{"billing", "checkout-dlq", 20, true},
-                           Feed{"shipments.fifo", "shipments-dlq.fifo", 5, false}};
+constexpr std::array feeds{Feed{"orders", "checkout-dlq", 2500, false}, Feed{"billing", "checkout-dlq", 2000, true},
+                           Feed{"shipments.fifo", "shipments-dlq.fifo", 500, false}};
 
 struct Notification {
   std::string id;
@@ -61,15 +82,31 @@ class Incident {
 
   // One round a run, because a FIFO group waits for its dead letters to land.
   Outcome<shard::Next> run(queue::Catalog& catalog, queue::Turn& turn) {
-    if (round_ == 0) start_ = turn.now - (rounds + 1) * round_length;
+    alarm::Metrics& metrics = catalog.annex<alarm::Watch>().metrics();
+    if (round_ == 0) {
+      start_ = alarm::floor_to(turn.now, round_length) - rounds * round_length;
+      // Puts off the next sample of the present, after which no sample of the past would be taken.
+      metrics.advance(turn.now + alarm::step);
+    }
     turn.now = start_ + round_ * round_length;
+    if (round_ == 0) NIXIE_TRY(set_stage(catalog, turn));
+    metrics.record(turn.now);
+    if (round_ == rounds) {
+      for (const char* name : {"checkout-dlq", "shipments-dlq.fifo"}) {
+        NIXIE_TRY(raise_alarm(catalog, name_of(name), topic_arn("on-call"), start_ + round_length, turn));
+      }
+      return shard::Next();
+    }
     for (const Feed& feed : feeds) {
-      if (round_ == 0) NIXIE_TRY(create(catalog, feed, turn.now));
       queue::Queue& queue = *catalog.find(name_of(feed.name));
-      for (int i = 0; i < feed.failures_per_round; ++i) NIXIE_TRY(produce(queue, feed, turn));
+      const auto failures_before = [&](int round) { return std::lround(feed.failures * share_before(round)); };
+      for (auto left = failures_before(round_ + 1) - failures_before(round_); left > 0; --left) {
+        NIXIE_TRY(produce(queue, feed, turn));
+      }
       NIXIE_TRY(consume(queue, turn));
     }
-    return shard::Next{.again_after_departures = ++round_ < rounds};
+    ++round_;
+    return shard::Next{.again_after_departures = true};
   }
 
  private:
@@ -79,18 +116,23 @@ class Incident {
     return choices.begin()[random_() % choices.size()];
   }
 
+  [[nodiscard]] std::string topic_arn(std::string_view name) const {
+    return fmt::format("arn:aws:sns:{}:{}:{}", region, account_, name);
+  }
+
+  aws::Result<> set_stage(queue::Catalog& catalog, queue::Turn& turn) {
+    for (const Feed& feed : feeds) NIXIE_TRY(create(catalog, feed, turn.now));
+    catalog.annex<topic::Topics>().adopt(signer_);
+    NIXIE_TRY(create_queue(catalog, name_of("pager"), {}, turn.now));
+    NIXIE_TRY(create_topic(catalog, topic_arn("on-call"), name_of("pager"), turn));
+    return create_topic(catalog, topic_arn("checkout"), name_of("billing"), turn);
+  }
+
   aws::Result<> create(queue::Catalog& catalog, const Feed& feed, Timestamp now) {
     const QueueName target = name_of(feed.dead_letter_queue);
     const std::string policy = fmt::format(R"({{"deadLetterTargetArn":"{}","maxReceiveCount":3}})", target.arn());
-    for (const QueueName& name : {target, name_of(feed.name)}) {
-      queue::StringMap attributes{{"FifoQueue", name.is_fifo() ? "true" : "false"}};
-      attributes.emplace(name == target ? "MessageRetentionPeriod" : "RedrivePolicy",
-                         name == target ? "1209600" : policy);
-      const auto config = new_config(name, attributes, {}, false);
-      NIXIE_TRY(config);
-      if (catalog.find(name) == nullptr) NIXIE_TRY(catalog.create(queue::QueueId{random64()}, name, *config, now));
-    }
-    return {};
+    NIXIE_TRY(create_queue(catalog, target, {{"MessageRetentionPeriod", "1209600"}}, now));
+    return create_queue(catalog, name_of(feed.name), {{"RedrivePolicy", policy}}, now);
   }
 
   aws::Result<> produce(queue::Queue& queue, const Feed& feed, queue::Turn& turn) {
@@ -103,8 +145,7 @@ class Incident {
     std::string body = fmt::format(R"({{"order_id":{},"tenant":"{}","mode":"{}","amount":{},"currency":"{}"}})", id,
                                    tenant, mode, amount, any_of({"EUR", "USD", "GBP"}));
     if (feed.through_topic && random_() % 4 == 0) {
-      Notification envelope{Uuid::random().text(), fmt::format("arn:aws:sns:{}:{}:checkout", region, account_),
-                            std::exchange(body, {})};
+      Notification envelope{Uuid::random().text(), topic_arn("checkout"), std::exchange(body, {})};
       aws::encode(*aws::make_json_writer(body), "", envelope);
     }
     const std::string_view group = queue.config.fifo ? any_of({"berlin", "lagos", "lima", "osaka", "perth"}) : "";
@@ -121,7 +162,7 @@ class Incident {
 
   static Outcome<> consume(queue::Queue& queue, queue::Turn& turn) {
     while (true) {
-      turn.now += 400ms;
+      turn.now += 150ms;
       const auto messages = receive(queue, {aws::max_batch_entries}, turn);
       NIXIE_TRY(messages);
       if (messages->empty()) return {};
@@ -135,6 +176,7 @@ class Incident {
   }
 
   std::string account_;
+  topic::Signer signer_ = topic::Signer::generate();
   std::minstd_rand random_;                           // unseeded, so that every demo has the same counts
   std::uint64_t next_order_ = 9'007'199'254'740'992;  // past what a double holds
   Timestamp start_;

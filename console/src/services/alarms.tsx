@@ -5,7 +5,7 @@ import { link } from "../lib/route";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/states";
 import { Resources, When } from "../ui/values";
-import { Listing } from "./listing";
+import { Listing, NoneYet } from "./listing";
 
 const STATES = {
   ALARM: { rank: 0, tone: "bad", text: "Firing" },
@@ -86,7 +86,7 @@ export function Alarms() {
         Condition: conditionOf,
         Tells: (alarm) => <Resources arns={alarm.AlarmActions ?? []} none="Nobody" />,
       }}
-      creator="aws cloudwatch put-metric-alarm"
+      none={<NoneYet plural="alarms" command="aws cloudwatch put-metric-alarm" />}
     />
   );
 }

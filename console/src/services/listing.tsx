@@ -4,7 +4,7 @@ import { mentions } from "../lib/format";
 import { route } from "../lib/route";
 import { Search } from "../ui/form";
 import { usePage } from "../ui/pager";
-import { Empty, Pending } from "../ui/states";
+import { Empty, Notice, Pending } from "../ui/states";
 
 interface Props<T> {
   title: string;
@@ -12,28 +12,20 @@ interface Props<T> {
   nameOf: (item: T) => string;
   /** The cell of each column after the name, by its heading. */
   columns: Record<string, (item: T) => ComponentChildren>;
-  /** The aws command that makes one. */
-  creator: string;
+  /** What to show if there are none. */
+  none: ComponentChildren;
 }
 
 /** A page that lists one kind of resource. */
-export function Listing<T>({ title, loaded, nameOf, columns, creator }: Props<T>) {
-  const { region, params } = route.value;
+export function Listing<T>({ title, loaded, nameOf, columns, none }: Props<T>) {
+  const { params } = route.value;
   const plural = title.toLowerCase();
   const found = loaded.value?.filter((item) => mentions(nameOf(item), params.q)) ?? [];
   const { shown, pager } = usePage(found, 50, params.q);
 
   function content() {
     if (!loaded.value) return <Pending loaded={loaded} what={`the ${plural}`} />;
-    if (loaded.value.length === 0) {
-      return (
-        <Empty title={`No ${plural} in ${region}`}>
-          <p>
-            Make one with <code>{creator}</code>, an AWS SDK or Terraform.
-          </p>
-        </Empty>
-      );
-    }
+    if (loaded.value.length === 0) return none;
     if (found.length === 0) return <Empty icon="search" title={`No ${plural} match “${params.q}”`} />;
     return (
       <table class="listing">
@@ -46,7 +38,7 @@ export function Listing<T>({ title, loaded, nameOf, columns, creator }: Props<T>
         </thead>
         <tbody>
           {shown.map((item) => (
-            <tr key={nameOf(item)}>
+            <tr>
               <td class="strong">{nameOf(item)}</td>
               {Object.values(columns).map((cell) => (
                 <td>{cell(item)}</td>
@@ -64,8 +56,19 @@ export function Listing<T>({ title, loaded, nameOf, columns, creator }: Props<T>
         <h1>{title}</h1>
         <Search label={`Search ${plural}`} />
       </div>
+      {loaded.value && loaded.error && <Notice tone="warn">{loaded.error} This list may be out of date.</Notice>}
       <div class="card">{content()}</div>
       {pager}
     </>
+  );
+}
+
+export function NoneYet({ plural, command }: { plural: string; command: string }) {
+  return (
+    <Empty title={`No ${plural} in ${route.value.region}`}>
+      <p>
+        Make one with <code>{command}</code>, an AWS SDK or Terraform.
+      </p>
+    </Empty>
   );
 }

@@ -3,7 +3,7 @@ import type { Loaded } from "../lib/async";
 import { grouped } from "../lib/format";
 import { nameIn } from "../lib/route";
 import { Resource, Resources } from "../ui/values";
-import { Listing } from "./listing";
+import { Listing, NoneYet } from "./listing";
 
 const MAX_SUBSCRIPTIONS = 20;
 
@@ -38,7 +38,7 @@ export function Topics({ topics }: { topics: Loaded<Topic[]> }) {
       loaded={topics}
       nameOf={({ arn }) => nameIn(arn)}
       columns={{ Subscriptions }}
-      creator="aws sns create-topic"
+      none={<NoneYet plural="topics" command="aws sns create-topic" />}
     />
   );
 }
@@ -54,7 +54,7 @@ export function Functions({ functions }: { functions: Loaded<LambdaFunction[]> }
         "Triggered by": ({ triggers }) => <Resources arns={triggers} />,
         "Failed events go to": ({ deadLetterArns }) => <Resources arns={deadLetterArns} none="Nowhere" />,
       }}
-      creator="aws lambda create-function"
+      none={<NoneYet plural="functions" command="aws lambda create-function" />}
     />
   );
 }

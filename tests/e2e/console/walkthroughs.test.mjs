@@ -12,7 +12,8 @@ consoleTest("the demo's incident is resolved by clicking", { args: ["--demo"] },
 
   await tab.page.goto(server.url);
   await tab.sees("5,000 dead letters in 2 of");
-  await tab.follow("checkout-dlq", tab.region("Dead-letter queues"));
+  await tab.page.getByRole("img", { name: /^From \d\d? to 4,500 in (29|3\d) min/ }).waitFor();
+  await tab.follow("checkout-dlq is not empty", tab.page.getByLabel("Firing alarms"));
   await tab.page.getByRole("img", { name: /^4,500 deaths since/ }).waitFor();
   await tab.sees("Retention deletes the first of them in 13 days");
 
@@ -43,6 +44,10 @@ consoleTest("the demo's incident is resolved by clicking", { args: ["--demo"] },
   await tab.confirm(`Redrive ${messages("initech")}`, `Redrove ${messages("initech")}.`);
   await tab.sees("No dead letters");
   assert.equal((await orders.depth()).visible + (await billing.depth()).visible, 4500 - having(":null").length);
+
+  await server.advance(30);
+  await tab.follow("Queues");
+  await tab.reads(tab.page.getByLabel("Firing alarms").getByRole("link"), ["shipments-dlq.fifo is not empty"]);
 });
 
 consoleTest("a message goes to a new DLQ in three polls, and comes back by a move task", async (tab, server) => {
