@@ -29,12 +29,8 @@ class Tab {
     return this.page.getByRole("region", { name, exact: true });
   }
 
-  async #front() {
-    return (await this.page.getByRole("dialog").count()) > 0 ? this.dialog : this.page;
-  }
-
-  async press(name, within) {
-    await (within ?? (await this.#front())).getByRole("button", { name, exact: true }).click();
+  press(name, within = this.page.locator("body, dialog").last()) {
+    return within.getByRole("button", { name, exact: true }).click();
   }
 
   follow(name, within = this.page) {
