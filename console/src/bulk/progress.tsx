@@ -66,7 +66,7 @@ export function Progress({ job, title, past, saveAs, onClose }: Props) {
         ))}
         {otherFailures > 0 && <Notice tone="bad">{grouped(otherFailures)} stayed for other reasons.</Notice>}
         {!running && ended?.error && (
-          <Notice tone="bad">{ended.error} It is safe to continue: no message moves twice.</Notice>
+          <Notice tone="bad">{ended.error} If you continue, no message is handled twice.</Notice>
         )}
         {!running && left > 0 && !ended?.error && (
           <Notice tone="warn">

@@ -66,7 +66,6 @@ Task<http::Response> serve_console(Call& call) {
   response.add_header("ETag", tag);
   response.add_header("Cache-Control", "no-cache");
   response.add_header("Content-Security-Policy", content_security_policy);
-  response.add_header("Cross-Origin-Opener-Policy", "same-origin");
   co_return response;
 }
 

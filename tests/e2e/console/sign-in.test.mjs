@@ -50,11 +50,12 @@ consoleTest(
 );
 
 consoleTest("a key that lacks a right is told so, and stays signed in", { args: keys }, async (tab, server) => {
-  await createPair(server, { dead: ["private"] });
+  await createPair(server, { dead: ["kept"] });
   await tab.open();
   await signIn(tab, credentialsOf("viewer"));
   await tab.follow("jobs-dlq");
-  await tab.sees(/sqs:ReceiveMessage/, tab.region("Messages"));
+  await tab.press("Discard");
+  await tab.confirm("Discard 1 message", /not authorized/);
   await tab.follow("Queues");
   await tab.sees("1 dead letter in 1 of 2 queues");
 });
