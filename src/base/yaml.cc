@@ -1,6 +1,7 @@
 #include "base/yaml.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <boost/json/parse.hpp>
@@ -64,8 +65,8 @@ std::string as_json(const Yaml& node) {
 }  // namespace
 
 bool Yaml::is(std::string_view name) const {
-  const auto plain = [](char c) { return c == '-' ? '_' : ascii_lower(c); };
-  return std::ranges::equal(key, name, {}, plain, plain);
+  const auto letters = std::views::filter([](char c) { return c != '-' && c != '_'; });
+  return std::ranges::equal(key | letters, name | letters, {}, ascii_lower, ascii_lower);
 }
 
 const Yaml* Yaml::find(std::string_view name) const {
