@@ -9,7 +9,7 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 # A folder includes only the folders before it.
-foreach(folder base aws access filter triage queue topic alarm http store shard delivery functions demo api client redrive)
+foreach(folder base aws access filter triage queue topic alarm http store shard delivery functions demo api resources client redrive)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "demo/incident.h"
 #include "functions/registry.h"
+#include "resources/apply.h"
 #include "topic/topics.h"
 
 namespace nixie {
@@ -51,6 +52,7 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   NIXIE_TRY(node->load_shard());
   if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
   NIXIE_TRY(node->make_front());
+  if (!options.resources.empty()) NIXIE_TRY(resources::apply(*node->front_, *node->loops_.front(), options.resources));
   node->serve();
   return node;
 }
