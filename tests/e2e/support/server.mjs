@@ -21,10 +21,11 @@ export class Server {
   #args;
   #launcher;
   #env;
+  #lifeMs;
 
   /**
    * The server is `--ephemeral` unless `durable` (a new data folder) or `dataDir` is given.
-   * `launcher` is a command that ends by executing its arguments.
+   * `launcher` is a command that ends by executing its arguments. Each process is killed after `lifeMs`.
    */
   constructor(options = {}) {
     const { durable, dataDir = durable ? scratchFolder() : undefined, args = [], env } = options;
@@ -33,6 +34,7 @@ export class Server {
     this.#launcher = options.launcher ?? [];
     this.#args = [...(dataDir ? ["--data", dataDir] : ["--ephemeral"]), ...args];
     this.#env = env;
+    this.#lifeMs = options.lifeMs ?? 300_000;
   }
 
   get port() {
@@ -42,7 +44,7 @@ export class Server {
   async start() {
     const listen = ["--listen", `127.0.0.1:${this.port}`];
     const [program, ...args] = [...this.#launcher, programPath("nixie"), ...listen, ...this.#args];
-    this.child = new Child(program, args, { env: this.#env, timeoutMs: 300_000 });
+    this.child = new Child(program, args, { env: this.#env, timeoutMs: this.#lifeMs });
     this.url = (await this.child.waitForOutput(LISTENING))[2];
     this.sqs = SQS_CLIENTS[this.protocol](this.url);
     return this;
