@@ -50,7 +50,8 @@ export function fishCompletion(program) {
 
 /** @type {(command: Command, ...more: string[]) => string} */
 function zshArguments({ flags, operands }, ...more) {
-  const argument = (/** @type {string} */ value) => `:${value.replaceAll(":", "\\:")}:${isPath(value) ? "_files" : " "}`;
+  /** @type {(value: string) => string} */
+  const argument = (value) => `:${value.replaceAll(":", "\\:")}:${isPath(value) ? "_files" : "()"}`;
   const specs = [
     ...flags.flatMap(({ names, value, help }) =>
       names.map((name) => `${name}[${help.replace(/[[\]\\]/g, "\\$&")}]${value && argument(value)}`),

@@ -104,7 +104,7 @@ test("the Debian packages", async (t) => {
       }
     }
 
-    await assertRefused({ secret: "wrong" }, /SignatureDoesNotMatch/);
+    await assertRefused({ secret: "wrong" }, /signature we calculated does not match/);
     await assertRefused({ id: "stranger" }, /InvalidClientTokenId|UnrecognizedClient/);
     await assertRefused({ trust: undefined }, /self.signed/);
     // It is the dead letter from before the upgrade and the purge.
@@ -113,7 +113,7 @@ test("the Debian packages", async (t) => {
     writeKey("rotated");
     await service.reload();
     await service.waitForOutput(/info reloaded/, "stderr");
-    await assertRefused({}, /SignatureDoesNotMatch/);
+    await assertRefused({}, /signature we calculated does not match/);
     assert.match(await outputOf(remote({ secret: "rotated" }).dlq(["ls"])), /orders-dlq/);
 
     await machine.sh("runuser -u nixie -- nixie backup --data /var/lib/nixie /tmp/nixie.backup");
