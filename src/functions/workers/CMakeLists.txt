@@ -2,7 +2,5 @@ nixie_sources(functions
   launch.cc output.cc package.cc ports.cc process.cc workshop.cc
   event_feed.cc feeds.cc fleet.cc supervisor.cc trigger_feed.cc worker.cc)
 
-find_package(LibArchive REQUIRED)
-target_link_libraries(nixie_functions PRIVATE LibArchive::LibArchive)
 nixie_embed(functions node_bootstrap ${PROJECT_SOURCE_DIR}/runtimes/bootstrap.cjs)
 nixie_embed(functions python_bootstrap ${PROJECT_SOURCE_DIR}/runtimes/bootstrap.py)

@@ -44,7 +44,8 @@ shard::Reply<> settle_batch(Floor& floor, const Plan& plan, const Batch& batch) 
 
 Detached discard_unwanted(Floor& floor, PlanPointer plan, Batch batch) {
   const Counted alive(floor.coroutines);
-  plan->function->counters->note(Measure::events_filtered_out, static_cast<double>(batch.items.size()));
+  for (std::size_t left = batch.items.size(); left > 0; --left)
+    plan->function->counters->note(Measure::events_filtered_out);
   auto settled = settle_batch(floor, *plan, batch);
   (void)co_await settled;
 }

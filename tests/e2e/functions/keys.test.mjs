@@ -22,7 +22,11 @@ test("a key's policy and a function's decide, however the function is named", as
     assert.ok(!(await mayInvoke("allBut", name)), name);
     assert.ok(!(await isAllowed(as(server, "allBut").tagResource({ Resource: name, Tags: { a: "1" } }))), name);
   }
-  await fails(as(server, "viewer").deleteFunction({ FunctionName: "worker" }), "AccessDeniedException", /lambda:DeleteFunction/);
+  await fails(
+    as(server, "viewer").deleteFunction({ FunctionName: "worker" }),
+    "AccessDeniedException",
+    /lambda:DeleteFunction/,
+  );
   assert.equal((await as(server, "viewer").listFunctions({})).Functions.length, 2);
   await assert.rejects(as(server, "unknown").listFunctions({}), /security token|key/i);
 
@@ -41,7 +45,8 @@ test("a key cannot set a function up to do what the key may not", async (t) => {
   const FunctionName = fn.name;
   const uses = [
     (TargetArn) => lambda.updateFunctionConfiguration({ FunctionName, DeadLetterConfig: { TargetArn } }),
-    (Destination) => lambda.putFunctionEventInvokeConfig({ FunctionName, DestinationConfig: { OnSuccess: { Destination } } }),
+    (Destination) =>
+      lambda.putFunctionEventInvokeConfig({ FunctionName, DestinationConfig: { OnSuccess: { Destination } } }),
     (EventSourceArn) => lambda.createEventSourceMapping({ FunctionName, EventSourceArn }),
   ];
   const [mine, theirs] = [await createQueue(server, "own"), await createQueue(server, "theirs")];
@@ -52,7 +57,11 @@ test("a key cannot set a function up to do what the key may not", async (t) => {
   const { UUID } = await fn.trigger(theirs, { Enabled: false });
   await fails(lambda.updateEventSourceMapping({ UUID, Enabled: true }), "AccessDeniedException", /theirs/);
   await lambda.updateFunctionConfiguration({ FunctionName, Role: role("consumer") });
-  await fails(lambda.updateFunctionConfiguration({ FunctionName, Role: role("admin") }), "AccessDeniedException", /PassRole/);
+  await fails(
+    lambda.updateFunctionConfiguration({ FunctionName, Role: role("admin") }),
+    "AccessDeniedException",
+    /PassRole/,
+  );
 });
 
 test("a worker's own keys have the rights of its role", async (t) => {
