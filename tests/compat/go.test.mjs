@@ -1,0 +1,3 @@
+import { built, sdkTests } from "./examples.mjs";
+
+sdkTests("the SDK for Go", built("go"));

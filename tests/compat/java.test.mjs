@@ -1,0 +1,3 @@
+import { javaCommand, sdkTests } from "./examples.mjs";
+
+sdkTests("the SDK for Java", ...javaCommand("java", "DeadLetters"));
