@@ -83,10 +83,8 @@ queue::Outcome<Round> exchange_post(Topics& topics, Subscription& subscription, 
     NIXIE_TRY(act_on(topics, subscription, *hidden, reports.back(), *policy.retry, turn.now));
   }
 
-  const StringMap& given = subscription.topic->settings.given;
-  const auto display_name = given.find("DisplayName");
   Round round{subscription.protocol, subscription.endpoint, subscription.topic->name.arn(),
-              display_name == given.end() ? "" : display_name->second, policy.request->content_type};
+              subscription.topic->settings.text_of("DisplayName"), policy.request->content_type};
   const std::size_t allowance = allowance_of(subscription, policy, turn.now);
   const std::size_t most = std::min(room, allowance);
   Timestamp again = allowance == 0 ? subscription.paced_until : turn.now;

@@ -136,10 +136,8 @@ struct RedriveJson {
 Fallible<bool> read_redrive(const std::string& value, const QueueName& topic, bool to_fifo_queue,
                             SubscriptionSettings& settings) {
   if (value.empty()) return true;
-  const auto policy = aws::from_json<RedriveJson>(value, aws::UnknownMembers::refuse);
-  if (!policy) return failure("It must be a JSON object with only a deadLetterTargetArn. {}", policy.error().message);
-  const auto target = QueueName::from_arn(policy->arn);
-  if (!target || policy->arn.size() > 256) return failure("deadLetterTargetArn is an invalid arn");
+  const auto target = dead_letter_queue_in(value);
+  NIXIE_TRY(target);
   if (target->region() != topic.region() || target->account() != topic.account()) {
     return failure("deadLetterTargetArn must be in the account and region of the subscription.");
   }
@@ -147,7 +145,7 @@ Fallible<bool> read_redrive(const std::string& value, const QueueName& topic, bo
     return to_fifo_queue ? failure("must use a FIFO queue as DLQ for a FIFO Subscription to a FIFO Topic.")
                          : failure("must use a standard queue as DLQ, unless the endpoint is a FIFO queue.");
   }
-  settings.dead_letter_queue = target;
+  settings.dead_letter_queue = *target;
   return true;
 }
 
@@ -164,6 +162,30 @@ std::string_view name_of(Protocol protocol) {
 std::optional<Protocol> protocol_named(std::string_view name) {
   const auto* found = std::ranges::find(protocol_names, name);
   return found == protocol_names.end() ? std::nullopt : std::optional(Protocol(found - protocol_names.begin()));
+}
+
+std::optional<QueueName> target_of(Protocol protocol, std::string_view endpoint) {
+  if (is_posted(protocol) || endpoint.size() > 512 || !is_alphanumeric_or(endpoint, ":-_.$")) return std::nullopt;
+  if (protocol == Protocol::sqs) {
+    const auto queue = QueueName::from_arn(endpoint);
+    return queue && !queue->name().empty() && !queue->name().contains(':') ? queue : std::nullopt;
+  }
+  const auto function = QueueName::of_resource(endpoint);
+  return function && function->service() == "lambda" && function->name().starts_with("function:") ? function
+                                                                                                  : std::nullopt;
+}
+
+Fallible<QueueName> dead_letter_queue_in(std::string_view redrive_policy) {
+  const auto policy = aws::from_json<RedriveJson>(std::string(redrive_policy), aws::UnknownMembers::refuse);
+  if (!policy) return failure("It must be a JSON object with only a deadLetterTargetArn. {}", policy.error().message);
+  auto target = target_of(Protocol::sqs, policy->arn);
+  if (!target) return failure("deadLetterTargetArn is an invalid arn");
+  return std::move(*target);
+}
+
+std::string TopicSettings::text_of(std::string_view attribute) const {
+  const auto found = given.find(attribute);
+  return found == given.end() ? "" : found->second;
 }
 
 Fallible<TopicSettings> TopicSettings::with(const StringMap& changes, const QueueName& topic) const {

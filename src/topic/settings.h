@@ -32,6 +32,9 @@ enum class Protocol : std::uint8_t { sqs, lambda, http, https, email, email_json
   return protocol >= Protocol::email;
 }
 
+// Empty unless `endpoint` is the ARN of a queue or a function, as the protocol asks.
+[[nodiscard]] std::optional<QueueName> target_of(Protocol protocol, std::string_view endpoint);
+
 struct TopicSettings {
   StringMap given;
   bool content_based_deduplication = false;
@@ -40,9 +43,15 @@ struct TopicSettings {
   std::size_t max_message_bytes = 256 << 10;
   DeliveryPolicy delivery;
 
+  // Empty if it is not set.
+  [[nodiscard]] std::string text_of(std::string_view attribute) const;
+
   // These settings with some attributes changed. An empty value removes one.
   [[nodiscard]] Fallible<TopicSettings> with(const StringMap& changes, const QueueName& topic) const;
 };
+
+// The queue that a subscription's RedrivePolicy names.
+[[nodiscard]] Fallible<QueueName> dead_letter_queue_in(std::string_view redrive_policy);
 
 struct SubscriptionSettings {
   StringMap given;

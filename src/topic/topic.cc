@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-
 namespace nixie::topic {
 namespace {
 
@@ -14,7 +12,7 @@ const char* flag_text(bool flag) {
 }  // namespace
 
 std::string Topic::access_policy() const {
-  if (const auto own = settings.given.find("Policy"); own != settings.given.end()) return own->second;
+  if (std::string own = settings.text_of("Policy"); !own.empty()) return own;
   return fmt::format(
       R"({{"Version":"2008-10-17","Id":"__default_policy_ID","Statement":[{{"Sid":"__default_statement_ID",)"
       R"("Effect":"Allow","Principal":{{"AWS":"*"}},"Action":["SNS:GetTopicAttributes","SNS:SetTopicAttributes",)"
@@ -71,17 +69,6 @@ StringMap Subscription::attributes() const {
     shown.emplace("EffectiveDeliveryPolicy", delivery_policy().subscription_json());
   }
   return shown;
-}
-
-std::optional<QueueName> target_of(Protocol protocol, std::string_view endpoint) {
-  if (is_posted(protocol) || endpoint.size() > 512 || !is_alphanumeric_or(endpoint, ":-_.$")) return std::nullopt;
-  if (protocol == Protocol::sqs) {
-    const auto queue = QueueName::from_arn(endpoint);
-    return queue && !queue->name().empty() && !queue->name().contains(':') ? queue : std::nullopt;
-  }
-  const auto function = QueueName::of_resource(endpoint);
-  return function && function->service() == "lambda" && function->name().starts_with("function:") ? function
-                                                                                                  : std::nullopt;
 }
 
 }  // namespace nixie::topic

@@ -68,7 +68,4 @@ struct Subscription {
   [[nodiscard]] StringMap attributes() const;
 };
 
-// Empty unless `endpoint` is the ARN of a queue or a function, as the protocol asks.
-[[nodiscard]] std::optional<QueueName> target_of(Protocol protocol, std::string_view endpoint);
-
 }  // namespace nixie::topic

@@ -8,6 +8,7 @@
 #include "queue/catalog.h"
 #include "queue/queue.h"
 #include "shard/ask.h"
+#include "topic/topics.h"
 
 namespace nixie::api {
 namespace {
@@ -23,6 +24,10 @@ struct Glance {
 queue::Outcome<Glance<std::string>> stored_policy(queue::Catalog& catalog, queue::Turn& /*turn*/,
                                                   const queue::QueueName& name) {
   if (name.service() == "lambda") return Glance{catalog.annex<functions::Registry>().policy_of(name)};
+  if (name.service() == "sns") {
+    const topic::Topic* topic = catalog.annex<topic::Topics>().find(name);
+    return Glance{topic != nullptr ? topic->settings.text_of("Policy") : ""};
+  }
   const queue::Queue* queue = name.is_hidden() ? nullptr : catalog.find(name);
   return Glance{queue != nullptr ? queue->config.access_policy : ""};
 }

@@ -2,6 +2,7 @@
 #include "api/draft.h"
 #include "api/endpoints.h"
 #include "api/sns/shapes.h"
+#include "shard/ask.h"
 #include "topic/subscribe.h"
 
 namespace nixie::api {
@@ -20,16 +21,17 @@ bool is_link(const http::Request& request) {
          !request.header("authorization") && !target.contains("X-Amz-Credential=");
 }
 
+queue::Outcome<std::string> certificate_at(queue::Catalog& catalog, queue::Turn& /*turn*/, const std::string& path) {
+  const auto& signer = catalog.annex<Topics>().signer();
+  if (signer && signer->certificate_path() == path) return signer->certificate();
+  return aws::error(aws::Code::sns_not_found, "Certificate does not exist");
+}
+
 Reply<http::Response> serve_certificate(Call& call) {
-  http::Response response{.content_type = "application/x-pem-file"};
-  auto search = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    const auto& signer = catalog.annex<Topics>().signer();
-    if (signer && signer->certificate_path() == call.request.path()) response.body = signer->certificate();
-    return Step();
-  });
-  NIXIE_CO_TRY(co_await search);
-  if (response.body.empty()) co_return aws::error(aws::Code::sns_not_found, "Certificate does not exist");
-  co_return response;
+  auto asked = shard::ask<certificate_at>(call, *call.shards.front(), std::string(call.request.path()));
+  auto certificate = co_await asked;
+  NIXIE_CO_TRY(certificate);
+  co_return http::Response{.content_type = "application/x-pem-file", .body = std::move(*certificate)};
 }
 
 // A person gets a sentence, and a program the reply of the action.

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "api/sns/shapes.h"
+#include "shard/ask.h"
 
 namespace nixie::api::sns {
 namespace {
@@ -18,28 +19,31 @@ struct ListRequest {
   }
 };
 
-struct ListedTopic : TopicRequest {
+struct ListedTopic {
   static constexpr const char* list_name = "Topics";
 
-  explicit ListedTopic(const Topic& topic) : TopicRequest{topic.name.arn()} {}
   static const auto& source(const Topics& topics) { return topics.all(); }
+  static ListedTopic of(const Topic& topic) { return {topic.name.arn()}; }
+
+  std::string arn;
+
+  void describe(auto& field) { field("TopicArn", arn); }
 };
 
 struct ListedSubscription {
   static constexpr const char* list_name = "Subscriptions";
 
-  explicit ListedSubscription(const Subscription& subscription)
-      : arn(subscription.name.arn()),
-        protocol(name_of(subscription.protocol)),
-        endpoint(subscription.endpoint_without_password()),
-        topic_arn(subscription.topic->name.arn()) {
-    if (subscription.standing == topic::Standing::pending) arn = "PendingConfirmation";
-    if (subscription.standing == topic::Standing::withdrawn) arn = "Deleted";
-  }
   static const auto& source(const Topics& topics) { return topics.all_subscriptions(); }
+  static ListedSubscription of(const Subscription& subscription) {
+    ListedSubscription listed{subscription.name.arn(), std::string(name_of(subscription.protocol)),
+                              subscription.endpoint_without_password(), subscription.topic->name.arn()};
+    if (subscription.standing == topic::Standing::pending) listed.arn = "PendingConfirmation";
+    if (subscription.standing == topic::Standing::withdrawn) listed.arn = "Deleted";
+    return listed;
+  }
 
   std::string arn;
-  std::string_view protocol;
+  std::string protocol;
   std::string endpoint;
   std::string topic_arn;
 
@@ -63,21 +67,29 @@ struct Page {
   }
 };
 
+// One more than a page, to tell whether there is another.
+template <class Item>
+queue::Outcome<std::map<std::string, Item>> items_after(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                        const std::string& prefix, const std::string& after) {
+  const auto& all = Item::source(catalog.annex<Topics>());
+  std::map<std::string, Item> found;
+  for (auto next = all.upper_bound(after);
+       found.size() <= page_size && next != all.end() && next->first.starts_with(prefix); ++next) {
+    found.emplace(next->first, Item::of(next->second));
+  }
+  return found;
+}
+
 // A token is the last ARN of the page before.
 template <class Item>
 Reply<Page<Item>> list_page(Call& call, std::string prefix, std::string_view token) {
   const auto after = token.empty() ? prefix : from_base64(token);
   if (!after || !after->starts_with(prefix)) co_return invalid_parameter("NextToken");
+  auto asked = shard::ask_every_shard<items_after<Item>>(call, prefix, *after);
+  auto answers = co_await asked;
+  NIXIE_CO_TRY(answers);
   std::map<std::string, Item> found;
-  auto read = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    const auto& all = Item::source(catalog.annex<Topics>());
-    auto next = all.upper_bound(*after);
-    for (std::size_t n = 0; n <= page_size && next != all.end() && next->first.starts_with(prefix); ++n, ++next) {
-      found.try_emplace(next->first, next->second);
-    }
-    return Step();
-  });
-  NIXIE_CO_TRY(co_await read);
+  for (auto& answer : *answers) found.merge(answer);
   Page<Item> page;
   for (auto& [arn, item] : found | std::views::take(page_size)) {
     page.items.push_back(std::move(item));

@@ -191,7 +191,7 @@ Reply<std::vector<Publication>> publish_entries(Call& call, std::string_view arn
     auto published = publish(topics, topic, publications, turn);
     NIXIE_TRY(published);
     signing = std::move(*published);
-    return {};
+    return shard::Next{.ungated = signing.has_value()};
   };
   for (;; signing->sign(publications)) {
     auto visit = on_topic(call, arn, work);

@@ -1,9 +1,13 @@
 // Subscribe, ConfirmSubscription, Unsubscribe and a subscription's attributes.
+#include "access/keyring.h"
+#include "api/access/rights.h"
 #include "api/sns/shapes.h"
 #include "aws/arn.h"
+#include "base/byte_order_mark.h"
 #include "base/text.h"
 #include "delivery/addresses.h"
 #include "delivery/postroom.h"
+#include "shard/ask.h"
 #include "topic/subscribe.h"
 
 namespace nixie::api::sns {
@@ -73,11 +77,53 @@ aws::Result<topic::Protocol> checked_protocol(const Call& call, const SubscribeR
   return *protocol;
 }
 
+queue::Outcome<std::optional<topic::Signer>> signer_or(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                       const std::optional<topic::Signer>& offer) {
+  auto& topics = catalog.annex<Topics>();
+  if (offer) topics.adopt(*offer);
+  return topics.signer();
+}
+
+// The first shard has the server's key, and the others copy it. It is made for the first subscription rather than at
+// the first start, which it would slow.
+Reply<topic::Signer> fetch_signer(Call& call) {
+  for (std::optional<topic::Signer> offer;;) {
+    auto asked = shard::ask<signer_or>(call, *call.shards.front(), offer);
+    auto signer = co_await asked;
+    NIXIE_CO_TRY(signer);
+    if (*signer) co_return std::move(**signer);
+    auto background = call.in_background();
+    co_await background;
+    // Once for all the requests that race here.
+    static const topic::Signer fresh = topic::Signer::generate();
+    offer = fresh;
+  }
+}
+
+// The caller must be allowed to send wherever these attributes make the server send.
+Reply<> require_attributes(Call& call, const StringMap& attributes) {
+  const auto policy = attributes.find("RedrivePolicy");
+  if (policy == attributes.end()) co_return {};
+  // One that cannot be read is refused with the other attributes.
+  const auto target = topic::dead_letter_queue_in(without_byte_order_mark(policy->second));
+  if (!target) co_return {};
+  auto required = require_sending(call, target->arn());
+  co_return co_await required;
+}
+
 Reply<SubscriptionReply> subscribe_endpoint(Call& call, SubscribeRequest& request) {
   const auto protocol = checked_protocol(call, request);
   NIXIE_CO_TRY(protocol);
   request.application.protocol = *protocol;
-  request.application.principal = fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id);
+  request.application.principal = call.intent.key
+                                      ? call.intent.key->principal
+                                      : fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id);
+  if (const auto target = topic::target_of(*protocol, request.application.endpoint)) {
+    auto required = require_sending(call, target->arn());
+    NIXIE_CO_TRY(co_await required);
+  }
+  auto required = require_attributes(call, request.application.attributes);
+  NIXIE_CO_TRY(co_await required);
   const std::string secret = topic::new_secret();
   std::optional<topic::Signer> signer;
   SubscriptionReply reply;
@@ -94,11 +140,10 @@ Reply<SubscriptionReply> subscribe_endpoint(Call& call, SubscribeRequest& reques
     auto subscribed = on_topic(call, request.topic_arn, work);
     NIXIE_CO_TRY(co_await subscribed);
     if (!reply.arn.empty()) co_return reply;
-    // The key is made for the first subscription rather than at every first start, and once for all that race here.
-    auto background = call.in_background();
-    co_await background;
-    static const topic::Signer fresh = topic::Signer::generate();
-    signer = fresh;
+    auto fetched = fetch_signer(call);
+    auto shared = co_await fetched;
+    NIXIE_CO_TRY(shared);
+    signer = std::move(*shared);
   }
 }
 
@@ -125,11 +170,13 @@ Reply<AttributesReply> get_subscription_attributes(Call& call, SubscriptionReque
 }
 
 Reply<Nothing> set_subscription_attributes(Call& call, SubscriptionRequest& request) {
+  const StringMap changes{{request.attribute_name, request.attribute_value}};
+  auto required = require_attributes(call, changes);
+  NIXIE_CO_TRY(co_await required);
   auto changed =
       on_subscription(call, request.arn, [&](Topics& topics, Subscription& subscription, queue::Turn&) -> Step {
         auto settings =
-            subscription.settings.with({{request.attribute_name, request.attribute_value}}, subscription.topic->name,
-                                       subscription.protocol, subscription.endpoint);
+            subscription.settings.with(changes, subscription.topic->name, subscription.protocol, subscription.endpoint);
         if (!settings) return invalid_parameter(settings.error().message);
         subscription.settings = std::move(*settings);
         topics.store(subscription);

@@ -168,7 +168,7 @@ serverTest("tags and permissions", async (server) => {
 serverTest("listings come in pages of 100, for one region, and a reset empties them", async (server) => {
   const topic = await createTopic(server, "m");
   const client = topic.sns;
-  await snsClient(server, "eu-west-1").createTopic({ Name: "abroad" });
+  await snsClient(server, { region: "eu-west-1" }).createTopic({ Name: "abroad" });
   await (await createTopic(server, "m0")).subscribe("sqs", arnOf("other"));
   for (const Name of numbered(100)) await Promise.all([client.createTopic({ Name }), topic.subscribe("sqs", arnOf(Name))]);
   const sizes = async (pages, list) => {

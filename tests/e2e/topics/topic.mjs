@@ -2,17 +2,16 @@
 import assert from "node:assert/strict";
 import { X509Certificate, createVerify } from "node:crypto";
 import { SNS } from "@aws-sdk/client-sns";
-import "../support/clients.mjs";
+import { settings } from "../support/clients.mjs";
 import { request } from "../support/http.mjs";
-import { ACCOUNT, CREDENTIALS, REGION } from "../support/processes.mjs";
+import { ACCOUNT, REGION } from "../support/processes.mjs";
 import { createQueue } from "../support/queue.mjs";
 
 export const topicArn = (name) => `arn:aws:sns:${REGION}:${ACCOUNT}:${name}`;
 
 /** Each call has its own connection, so the client stays usable through the server's restarts. */
-export function snsClient(server, region = REGION) {
-  const requestHandler = { httpAgent: { keepAlive: false } };
-  return new SNS({ endpoint: server.url, region, credentials: { ...CREDENTIALS }, maxAttempts: 1, requestHandler });
+export function snsClient(server, overrides) {
+  return new SNS({ ...settings(server.url), requestHandler: { httpAgent: { keepAlive: false } }, ...overrides });
 }
 
 /** Objects become JSON, and other values text. */
