@@ -40,7 +40,8 @@ void TestCatalog::furnish(std::function<void(Catalog&)> add_annexes) {
 void TestCatalog::load() {
   catalog_ = std::make_unique<Catalog>(limits_);
   furnish_(*catalog_);
-  catalog_->load([&](const KeyRange& range, const auto& visit) { std::ranges::for_each(scan(range), visit); });
+  catalog_->load(
+      [&](const KeyRange& range, const auto& visit) { std::ranges::for_each(records_in(records_, range), visit); });
 }
 
 void TestCatalog::create(const QueueName& name, const StringMap& attributes, const StringMap& tags) {
@@ -49,10 +50,10 @@ void TestCatalog::create(const QueueName& name, const StringMap& attributes, con
     throw std::runtime_error("refused");
 }
 
-std::vector<Record> TestCatalog::scan(const KeyRange& range) const {
+std::vector<Record> records_in(const std::map<Key, Bytes>& records, const KeyRange& range) {
   std::vector<Record> found;
-  const auto end = records_.lower_bound({range.family, range.limit});
-  for (auto next = records_.lower_bound({range.family, range.first}); next != end; ++next) {
+  const auto end = records.lower_bound({range.family, range.limit});
+  for (auto next = records.lower_bound({range.family, range.first}); next != end; ++next) {
     found.push_back({next->first.bytes, next->second});
   }
   return found;
@@ -61,7 +62,8 @@ std::vector<Record> TestCatalog::scan(const KeyRange& range) const {
 std::vector<Bytes> TestCatalog::supply(Need need) {
   if (need.after_batch >= catalog_->commons().batch) store_open_batch();
   Backlog& backlog = catalog_->find(need.queue)->backlog;
-  if (need.segment) backlog.supply_segment(*need.segment, scan(chunk_states_of(need.queue, *need.segment)));
+  if (need.segment)
+    backlog.supply_segment(*need.segment, records_in(records_, chunk_states_of(need.queue, *need.segment)));
   for (const Sequence chunk : need.chunks) {
     backlog.supply_bodies(
         chunk, need.held.emplace_back(share(*records_.at(key_of(RecordType::chunk_bodies, need.queue, chunk)))));
@@ -69,14 +71,18 @@ std::vector<Bytes> TestCatalog::supply(Need need) {
   return std::move(need.held);
 }
 
-void TestCatalog::store_open_batch() {
-  for (const auto& [kind, key, value, limit] : catalog_->take_changes(now)) {
+void apply_changes(const Changes& changes, std::map<Key, Bytes>& records) {
+  for (const auto& [kind, key, value, limit] : changes) {
     // A copy, so that the records do not keep the cache's bodies alive.
-    if (kind == Changes::Kind::put) records_[key] = share(*value);
-    if (kind == Changes::Kind::erase) records_.erase(key);
+    if (kind == Changes::Kind::put) records[key] = share(*value);
+    if (kind == Changes::Kind::erase) records.erase(key);
     if (kind == Changes::Kind::erase_range)
-      records_.erase(records_.lower_bound(key), records_.lower_bound({key.family, limit}));
+      records.erase(records.lower_bound(key), records.lower_bound({key.family, limit}));
   }
+}
+
+void TestCatalog::store_open_batch() {
+  apply_changes(catalog_->take_changes(now), records_);
 }
 
 void TestCatalog::commit() {

@@ -19,6 +19,10 @@ namespace nixie::queue {
                                 const std::string& deduplication_id = {});
 [[nodiscard]] std::string body_of(const Snapshot& snapshot);
 
+// A map as a store.
+[[nodiscard]] std::vector<Record> records_in(const std::map<Key, Bytes>& records, const KeyRange& range);
+void apply_changes(const Changes& changes, std::map<Key, Bytes>& records);
+
 // A catalog on a map of records, driven without a shard: reads and commits happen on the spot.
 class TestCatalog {
  public:
@@ -64,7 +68,6 @@ class TestCatalog {
  private:
   void load();
   void store_open_batch();
-  [[nodiscard]] std::vector<Record> scan(const KeyRange& range) const;
   [[nodiscard]] std::vector<Bytes> supply(Need need);
 
   Limits limits_;

@@ -4,3 +4,5 @@ nixie_library(topic
     fan_out.cc forwarding.cc post.cc subscribe.cc topics.cc
   PUBLIC nixie_filter nixie_queue
   PRIVATE OpenSSL::Crypto)
+
+nixie_test(topic SOURCES fan_out_test.cc topic_test.cc LINK nixie_topic nixie_test_catalog)
