@@ -70,8 +70,13 @@ Fallible<std::optional<Arguments>> parse_command_line(int argc, const char* cons
     declare(*app.add_subcommand(std::string(info.name), std::string(info.summary)), info);
   }
   declare(app, info_of(Command::bare));
+  std::vector<const char*> words(argv, argv + argc);
+  if (argc > 1 && std::string_view(argv[1]) == "help") {
+    words.erase(words.begin() + 1);
+    words.push_back("--help");
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(argc, words.data());
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) return failure("{}", error.what());
     app.exit(error);

@@ -157,6 +157,9 @@ Fallible<Options> check_arguments(const Arguments& arguments) {
   options.where = read.expression("where");
   options.edit = read.expression("edit");
   NIXIE_TRY(read.result);
+  if (const auto sound = options.where ? options.where->check_as_selection() : Fallible<>(); !sound) {
+    return failure("--where {}", sound.error().message);
+  }
   if (!options.out.empty() && options.indent > 0)
     return failure("--out saves one message a line, so --space does not apply");
   if (arguments.has("base") && options.backoff.cap < options.backoff.base) return failure("--cap is less than --base");

@@ -205,7 +205,10 @@ Summary Session::run(Sink& sink, redrive::Journal* journal) {
   if (options_.command == Command::redrive && !options_.dry_run && !reader_) job.watched = target->dlq;
   job.on_log = [this](const Letter& letter, const std::string& text) { return write_log(letter, text); };
   job.on_progress = [this](const redrive::Outcome& so_far) {
-    if (!schedule) show_progress(so_far.delivered + so_far.kept + so_far.failed, so_far.expected);
+    if (schedule) return;
+    if (limit < so_far.expected && !options_.only_looks() && !options_.dry_run)
+      return show_progress(so_far.delivered, limit);
+    show_progress(so_far.delivered + so_far.kept + so_far.failed, so_far.expected);
   };
   summary.outcome = redrive::run(std::move(job));
   return summary;

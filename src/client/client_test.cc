@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "client/endpoint.h"
 #include "client/json.h"
+#include "client/message.h"
 #include "client/settings.h"
 
 namespace nixie::client {
@@ -129,6 +130,15 @@ TEST_F(SettingsTest, OnlyALoopbackEndpointNeedsNoKeysOrRegion) {
   EXPECT_EQ(local->region, "us-east-1");
   EXPECT_FALSE(load("", {.endpoint = "http://127.example"})->keys);
   EXPECT_FALSE(load("")->keys);
+}
+
+TEST(Message, IsReadAsOtherToolsWriteIt) {
+  JsonParser parser;
+  const auto read = [&](const char* text) { return read_message(parser.parse(text).value()); };
+  EXPECT_EQ(read(R"({"Body":"b","ExpiresAt":1.8e12})")->expires, from_epoch_millis(1'800'000'000'000));
+  EXPECT_EQ(read(R"({"Body":"b","ExpiresAt":"n/a"})")->expires, std::nullopt);
+  const auto shouted = read(R"({"Body":"b","MessageAttributes":{"k":{"DataType":"BINARY","BinaryValue":"AA=="}}})");
+  EXPECT_TRUE(shouted.error().message.contains(R"(DataType "BINARY")"));
 }
 
 RC_GTEST_PROP(Json, AStringComesBackAndCannotAffectATerminal, ()) {

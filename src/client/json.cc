@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include <simdjson.h>
@@ -52,7 +53,11 @@ std::optional<std::string_view> Json::string() const {
 
 std::optional<std::int64_t> Json::integer() const {
   const auto digits = string();
-  return digits ? parse_integer(*digits) : JsonBridge::as<std::int64_t>(*this);
+  if (digits) return parse_integer(*digits);
+  if (const auto whole = JsonBridge::as<std::int64_t>(*this)) return whole;
+  const double real = JsonBridge::as<double>(*this).value_or(NAN);
+  if (std::abs(real) < 0x1p53 && real == std::trunc(real)) return static_cast<std::int64_t>(real);
+  return std::nullopt;
 }
 
 std::vector<Json> Json::elements() const {

@@ -27,7 +27,7 @@ class Json {
   [[nodiscard]] bool is_true() const;
   [[nodiscard]] std::optional<std::string_view> string() const;
 
-  // A number, or a string that holds one: AWS writes both.
+  // A whole number, even with a point, or a string that holds one: AWS writes both.
   [[nodiscard]] std::optional<std::int64_t> integer() const;
 
   // These are empty for a value of another type.

@@ -29,6 +29,10 @@ std::optional<std::string> read_bytes(Json value) {
 Fallible<aws::MessageAttribute> read_attribute(std::string_view name, Json json) {
   aws::MessageAttribute attribute{.name = std::string(name), .type = json["DataType"].text()};
   if (attribute.type.empty()) return failure("its attribute \"{}\" has no DataType", aws::excerpt(name));
+  if (!attribute.is_binary() && !attribute.type.starts_with("String") && !attribute.type.starts_with("Number")) {
+    return failure(R"(its attribute "{}" has the DataType "{}", and not String, Number or Binary)", aws::excerpt(name),
+                   aws::excerpt(attribute.type));
+  }
   attribute.value = attribute.is_binary() ? read_bytes(json["BinaryValue"]).value_or("") : json["StringValue"].text();
   if (attribute.value.empty()) {
     return failure("its attribute \"{}\" needs {}", aws::excerpt(name),
@@ -99,7 +103,7 @@ Fallible<Message> read_message(Json json) {
 
   message.in_flight = json["State"].string() == "in-flight";
   message.redrives = static_cast<std::uint32_t>(json["Redrives"].integer().value_or(0));
-  if (const Json expires = json["ExpiresAt"]) message.expires = read_time(expires);
+  if (const Json expires = json["ExpiresAt"]; expires.integer()) message.expires = read_time(expires);
   if (const Json death = json["Death"]) message.death = read_death(death);
   return message;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "aws/error.h"
+#include "base/text.h"
 #include "redrive/jq_document.h"
 #include "triage/predicate.h"
 
@@ -106,7 +107,22 @@ Fallible<std::shared_ptr<Expression>> Expression::compile(const std::string& tex
   // Without the prelude, the error speaks only of what the user wrote.
   std::string_view error = state.compile(text) ? std::string_view("it is not an expression") : state.first_error;
   if (constexpr std::string_view label = "jq: error: "; error.starts_with(label)) error.remove_prefix(label.size());
-  return failure("{}", error);
+  if (state.text.has_foreign_sign)
+    return failure("it has a curly quote, a no-break space or another sign that is not ASCII");
+  return failure("{}{}", error, error.ends_with("/0 is not defined") ? "; a text needs double quotes" : "");
+}
+
+Fallible<> Expression::check_as_selection() const {
+  if (state_->text.assigns) return failure("assigns with =, which would select every message; compare with ==");
+  // With a function in it, a path may start from something other than the message.
+  if (state_->text.needs.all) return {};
+  for (const Needs& member : state_->text.needs.members) {
+    if (std::ranges::count(triage::document_fields, member.name) > 0) continue;
+    const bool is_field = std::ranges::count(triage::document_fields, to_lower(member.name)) > 0;
+    return failure("reads .{}, which no message has; did you mean .{}?", member.name,
+                   is_field ? to_lower(member.name) : "body." + member.name);
+  }
+  return {};
 }
 
 Fallible<bool> Expression::selects(std::string_view document) {

@@ -24,6 +24,9 @@ class Expression {
   // The same of the letter's document, by the quickest way.
   [[nodiscard]] Fallible<bool> selects(const triage::DeadLetter& letter);
 
+  // Fails for slips that are valid jq, and as a selection could quietly take every message.
+  [[nodiscard]] Fallible<> check_as_selection() const;
+
   // Whether Nixie can run it, as the Where of a listing.
   [[nodiscard]] bool is_predicate() const;
 

@@ -101,6 +101,8 @@ class Scanner {
     take(with_equals ? 2 : 1);
     if (c == '"') return string();
     const bool assigns = with_equals ? c == '|' : c == '=';
+    text_.assigns |= assigns && c == '=';
+    text_.has_foreign_sign |= static_cast<unsigned char>(c) > 0x7f;
     if (assigns || c == '{' || c == '@' || c == '$') may_read_anything();
     if (c == '|') levels_.back().on_input = false;
     if (c == '(' || c == '[' || c == '{') levels_.push_back({levels_.back().on_input});

@@ -21,6 +21,9 @@ struct ExpressionText {
 
   // Everything, unless the expression touches its input only through paths like .body.mode.
   Needs needs;
+
+  bool assigns = false;           // it has a lone "="
+  bool has_foreign_sign = false;  // outside its strings and comments, a character that is not ASCII
 };
 
 [[nodiscard]] ExpressionText scan_expression(std::string_view expression);

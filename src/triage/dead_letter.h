@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -39,6 +40,9 @@ struct DeadLetter {
 //   error         the death record's, else the ErrorMessage attribute, else a destination record's, else null
 // Thread-safe.
 [[nodiscard]] std::string document_of(const DeadLetter& letter);
+
+inline constexpr std::array<std::string_view, 8> document_fields{"id",    "body",     "attributes", "source",
+                                                                 "group", "receives", "sent",       "error"};
 
 // The document's `error`. Thread-safe.
 [[nodiscard]] std::optional<std::string> error_of(const DeadLetter& letter);

@@ -105,6 +105,11 @@ test("mistakes on the command line are refused before any message is touched", a
     [["-q", "orders", "--to", "orders"], /--to needs --redrive/],
     [["drain", "orders", "--where", ""], /--where is empty/],
     [["drain", "orders", "--where", ".a ==="], /--where is not valid jq: syntax error/],
+    [["drain", "orders", "--where", '.body.mode = "bad"'], /would select every message; compare with ==/],
+    [["drain", "orders", "--where", '.mode != "good"'], /reads .mode, .*did you mean .body.mode/],
+    [["drain", "orders", "--where", ".Body.n == null"], /did you mean .body\?/],
+    [["drain", "orders", "--where", ".body.mode == bad"], /a text needs double quotes/],
+    [["drain", "orders", "--where", ".body.mode == \u201cbad\u201d"], /curly quote/],
     [["drain", "orders", "--where", "true", "--where", "false"], /--where/],
     [["redrive", "orders", "--rate", "0"], /--rate needs a number/],
     [["redrive", "orders", "--limit", "ten"], /--limit needs a whole number/],
@@ -201,6 +206,7 @@ test("help has examples, and bash completes commands and their own flags", async
   const { stdout } = await scene.dlq(["drain", "--help"]);
   assert.match(stdout, /--out FILE[^]*Examples:\n {2}dlq drain/);
   assert.doesNotMatch(stdout, /--edit/);
+  assert.match((await scene.dlq(["help", "why"])).stdout, /Usage: dlq why/);
   const script = 'source <("$0" completion bash); COMP_WORDS=(dlq "$@"); COMP_CWORD=$#; _dlq; echo "${COMPREPLY[@]}"';
   const complete = async (...words) =>
     (await scene.dlq(["-c", script, scene.program, ...words], { program: "bash" })).stdout;

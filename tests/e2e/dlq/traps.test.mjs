@@ -368,7 +368,7 @@ describe("loops, origins and permissions", { concurrency: 4 }, () => {
 
     await scene.queue("billing", "orders-dlq");
     await scene.send("orders-dlq", [{ MessageBody: '{"n":2}' }]);
-    assert.match((await scene.dlq(REDRIVE, { code: 3 })).stderr, /failed 2 .*serves billing, orders.*--to/);
+    assert.match((await scene.dlq(REDRIVE, { code: 3 })).stderr, /failed 1 .*serves billing, orders.*--to/);
     await scene.dlq([...REDRIVE, "--to", "billing"]);
     assert.deepEqual(await scene.numbers("billing"), [1, 2]);
   });
