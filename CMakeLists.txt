@@ -9,14 +9,11 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 # A folder includes only the folders before it.
-foreach(folder base aws access filter triage queue topic alarm http store shard delivery functions demo api resources client redrive)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+foreach(folder base aws access filter triage queue topic alarm http store shard cluster delivery functions demo api
+               resources client redrive)
+  add_subdirectory(src/${folder})
 endforeach()
 foreach(folder apps/nixie apps/dlq bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)

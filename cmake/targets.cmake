@@ -57,18 +57,19 @@ function(nixie_program name)
   set_target_properties(${name} PROPERTIES COMPILE_WARNING_AS_ERROR ON)
 endfunction()
 
-# nixie_test(<name> SOURCES ... LINK ...) defines <name>_test. Test code is not optimised, which halves its build time.
+# nixie_test(<name> SOURCES ... LINK ... [LAUNCHER ...]) defines <name>_test. Test code is not optimised, which halves
+# its build time.
 function(nixie_test name)
   if(NOT NIXIE_TESTS)
     return()
   endif()
-  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK;LAUNCHER" ${ARGN})
   add_executable(${name}_test EXCLUDE_FROM_ALL ${ARG_SOURCES})
   nixie_group_sources(${name}_test ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${ARG_LINK} GTest::gtest_main rapidcheck)
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_dependencies(unit_tests ${name}_test)
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${ARG_LAUNCHER} $<TARGET_FILE:${name}_test> --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
 endfunction()

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "placement.h"
 #include "storage.h"
 #include "store/backup.h"
 #include "store/backup_socket.h"
@@ -16,17 +17,21 @@ namespace {
 
 constexpr std::size_t restore_batch_bytes = 8 << 20;
 
+Fallible<> copy_all(File& from, File& to) {
+  for (std::string block(1 << 20, '\0');;) {
+    auto size = from.read(block);
+    NIXIE_TRY(size);
+    if (*size == 0) return {};
+    NIXIE_TRY(to.write({block.data(), *size}));
+  }
+}
+
 Fallible<> copy_backup(const StoreOptions& options, File& out) {
-  const auto folder = Storage::folder_of(options);
-  NIXIE_TRY(folder);
-  if (!file_exists(*folder + "/FORMAT")) return failure("{} is not a data folder. Name one with --data.", *folder);
-  if (auto server = store::BackupSocket::connect(*folder)) {
-    for (std::string block(1 << 20, '\0');;) {
-      auto size = server->read(block);
-      NIXIE_TRY(size);
-      if (*size == 0) return {};
-      NIXIE_TRY(out.write({block.data(), *size}));
-    }
+  if (options.database.empty()) {
+    const auto folder = Storage::folder_of(options);
+    NIXIE_TRY(folder);
+    if (!file_exists(*folder + "/FORMAT")) return failure("{} is not a data folder. Name one with --data.", *folder);
+    if (auto server = store::BackupSocket::connect(*folder)) return copy_all(*server, out);
   }
   auto storage = Storage::open(options);
   NIXIE_TRY(storage);
@@ -107,16 +112,37 @@ Fallible<> run_restore(const Options& options) {
   NIXIE_TRY(cipher);
   NIXIE_TRY(label->check(*cipher, same_key ? "--encryption-key-file" : "--backup-key-file"));
 
+  const auto for_each_record = [&](const store::Store::Visit& visit) -> Fallible<> {
+    NIXIE_TRY(file->seek(0));
+    NIXIE_TRY(
+        store::read_backup(*file, [&](store::ShardId shard, const Key& key, std::string_view stored) -> Fallible<> {
+          if (shard == store::own_shard) return {};
+          if (!*cipher) return visit(shard, key, stored);
+          const auto value = (*cipher)->open(shard, key, stored);
+          if (!value) throw DamagedRecord("a record does not pass its encryption's check");
+          return visit(shard, key, *value);
+        }));
+    return {};
+  };
+  if (label->shards > 1 && options.store.database.empty())
+    return failure("{} is a cluster's backup, so it can be restored only with --store", file->name());
+
   auto storage = Storage::open(options.store);
   NIXIE_TRY(storage);
   NIXIE_TRY(storage->begin_restore());
+  const bool spreads = label->shards != storage->shard_count();
+  Placement placement(storage->shard_count());
+  if (spreads) {
+    NIXIE_TRY(for_each_record([&](store::ShardId, const Key& key, std::string_view value) {
+      placement.learn(key, value);
+      return Fallible<>();
+    }));
+  }
   Loader loader(storage->records());
-  NIXIE_TRY(file->seek(0));
-  NIXIE_TRY(store::read_backup(*file, [&](store::ShardId shard, const Key& key, std::string_view stored) -> Fallible<> {
-    if (shard == store::own_shard) return {};
-    auto value = *cipher ? (*cipher)->open(shard, key, stored) : std::string(stored);
-    if (!value) return failure("{} is damaged: a record does not pass its encryption's check", file->name());
-    return loader.add(shard, key, std::move(*value));
+  NIXIE_TRY(for_each_record([&](store::ShardId shard, const Key& key, std::string_view value) -> Fallible<> {
+    for (const store::ShardId place : spreads ? placement.shards_of(key) : std::vector{shard})
+      NIXIE_TRY(loader.add(place, key, std::string(value)));
+    return {};
   }));
   NIXIE_TRY(loader.flush());
   NIXIE_TRY(storage->end_restore());

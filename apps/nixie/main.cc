@@ -35,7 +35,9 @@ Fallible<> run_server(const Options& options) {
   NIXIE_TRY(started);
   Node& node = **started;
   fmt::print("nixie {} listening on {}\ndata: {}\n", NIXIE_VERSION, node.url(),
-             options.store.ephemeral ? "in memory only" : printable(node.data_folder()));
+             options.store.ephemeral      ? "in memory only"
+             : node.data_folder().empty() ? "in PostgreSQL"
+                                          : printable(node.data_folder()));
   if (options.demo) fmt::print("{}", demo::introduction(dlq_command(), node.url()));
   (void)std::fflush(stdout);
 

@@ -1,33 +1,26 @@
 #include "node.h"
 
 #include <algorithm>
-#include <future>
+#include <thread>
 
 #include <sched.h>
 
-#include "alarm/watch.h"
 #include "api/body_limit.h"
+#include "api/cluster/forwarding.h"
 #include "base/log.h"
 #include "demo/incident.h"
-#include "functions/registry.h"
 #include "resources/apply.h"
-#include "topic/topics.h"
 
 namespace nixie {
 namespace {
+
+constexpr std::chrono::seconds drain_patience{6};
 
 // Half the cores, leaving the rest to the store and to clients on the same machine.
 int loop_count() {
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
   return std::clamp(CPU_COUNT(&cores) / 2, 1, 8);
-}
-
-void add_annexes(queue::Catalog& catalog, const std::string& base_url) {
-  catalog.add_annex<topic::Topics>();
-  catalog.annex<topic::Topics>().base_url = base_url;
-  catalog.add_annex<functions::Registry>();
-  catalog.add_annex<alarm::Watch>();
 }
 
 }  // namespace
@@ -41,7 +34,8 @@ Node::~Node() {
   if (functions_) functions_->stop();
   if (postroom_) postroom_->stop();
   for (const auto& loop : loops_) loop->stop();
-  for (auto* loop : {&writer_, &reader_, &background_}) loop->stop();
+  if (host_) host_->stop();
+  background_.stop();
 }
 
 Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
@@ -49,11 +43,18 @@ Fallible<std::unique_ptr<Node>> Node::start(const Options& options) {
   NIXIE_TRY(node->read_secrets());
   NIXIE_TRY(node->open_store());
   NIXIE_TRY(node->bind());
-  NIXIE_TRY(node->load_shard());
-  if (options.demo) NIXIE_TRY(demo::stage_incident(*node->shards_.front(), api::account_id));
+  NIXIE_TRY(node->make_shards());
+  if (options.demo) NIXIE_TRY(demo::stage_incident(*node->host_->shards().front(), api::account_id));
   NIXIE_TRY(node->make_front());
+  // A node must serve its peers before it can reach their shards. Clients of an embedded server can wait.
+  const bool clustered = node->storage_.database() != nullptr;
+  if (clustered) {
+    node->serve();
+    NIXIE_TRY(node->host_->join(node->storage_, options.advertise.empty() ? node->url() : options.advertise));
+  }
   if (!options.resources.empty()) NIXIE_TRY(resources::apply(*node->front_, *node->loops_.front(), options.resources));
-  node->serve();
+  node->ready_ = true;
+  if (!clustered) node->serve();
   return node;
 }
 
@@ -99,22 +100,23 @@ Fallible<> Node::bind() {
 }
 
 Fallible<> Node::make_front() {
-  auto postroom = delivery::Postroom::start({shards_, options_.smtp_url, options_.mail_from});
+  auto postroom = delivery::Postroom::start({host_->shards(), options_.smtp_url, options_.mail_from});
   NIXIE_TRY(postroom);
   postroom_ = std::move(*postroom);
   const access::Keyring* keys = options_.keys.empty() ? nullptr : &keys_;
   const std::string workers_url = "http://" + (workers_server_ ? workers_server_ : server_)->address().text();
-  auto functions =
-      functions::Runner::start({shards_, storage_.records(), options_.functions, {workers_url, keys}, data_folder()});
+  auto functions = functions::Runner::start(
+      {host_->shards(), storage_.records(), options_.functions, {workers_url, keys}, data_folder()});
   NIXIE_TRY(functions);
   functions_ = std::move(*functions);
 
-  front_ = std::make_unique<api::Front>(
-      api::Front{.backend = {shards_, background_, *postroom_, *functions_, telemetry_, options_.strict},
-                 .site = site_,
-                 .version = NIXIE_VERSION,
-                 .test_controls = options_.store.ephemeral,
-                 .keys = keys});
+  front_ = std::make_unique<api::Front>(api::Front{
+      .backend = {host_->shards(), background_, *postroom_, *functions_, telemetry_, options_.strict, host_->peers()},
+      .site = site_,
+      .version = NIXIE_VERSION,
+      .test_controls = options_.test_controls,
+      .keys = keys,
+      .ready = &ready_});
   if (options_.audit_log.empty() && data_folder().empty()) return {};
   auto log = api::AuditLog::open(options_.audit_log.empty() ? data_folder() + "/audit.log" : options_.audit_log);
   NIXIE_TRY(log);
@@ -122,32 +124,14 @@ Fallible<> Node::make_front() {
   return {};
 }
 
-// One shard: all would share one log and one sync, and a shard's own work is a small part of a request's.
-Fallible<> Node::load_shard() {
-  http::EventLoop& home = *loops_.front();
-  timer_ = home.make_timer();
-  shards_.push_back(std::make_unique<shard::Shard>(
-      shard::Environment{.limits = {.strict = options_.strict},
-                         .store = storage_.records(),
-                         .home = home,
-                         .timer = *timer_,
-                         // The memory store never blocks, so it needs no thread.
-                         .writer = options_.store.ephemeral ? home : writer_,
-                         .reader = options_.store.ephemeral ? home : reader_,
-                         .clock = wall_time,
-                         .report = log_error,
-                         .courier =
-                             [this](queue::Shipment shipment, shard::Environment::Delivered delivered) {
-                               shard::Shard& target = *shards_[shard::shard_of(shipment.lane.target, shards_.size())];
-                               target.accept(std::move(shipment), std::move(delivered));
-                             },
-                         .furnish = [this](queue::Catalog& catalog) { add_annexes(catalog, site_.base_url({})); },
-                         .time_commit = [this](auto took) { telemetry_.note_commit(took); }}));
-  std::promise<Fallible<>> loaded;
-  auto result = loaded.get_future();
-  shards_.front()->start(
-      [loaded = std::move(loaded)](Fallible<> outcome) mutable { loaded.set_value(std::move(outcome)); });
-  return result.get();
+Fallible<> Node::make_shards() {
+  const auto answerer = [this](shard::Caller& caller, store::ShardId shard, std::uint64_t question, std::string body) {
+    return api::answer_peer(*front_, caller, shard, question, std::move(body));
+  };
+  auto host = ShardHost::make({options_, storage_, loops_, telemetry_, site_.base_url({}), answerer});
+  NIXIE_TRY(host);
+  host_ = std::move(*host);
+  return storage_.database() ? Fallible<>() : host_->load();
 }
 
 void Node::serve() {
@@ -158,14 +142,23 @@ void Node::serve() {
                         .most_buffered_bytes = options_.max_buffered_mib << 20};
   if (workers_server_) workers_server_->serve(loops_, service);
   if (!options_.tls_cert.empty()) service.certificate = &certificate_;
+  if (cluster::Peers* peers = host_->peers()) {
+    service.link_path = cluster::peer_path;
+    service.on_link = [peers](std::shared_ptr<http::Link> link, Executor& loop) {
+      peers->accept(std::move(link), loop);
+    };
+  }
   server_->serve(loops_, service);
 }
 
 void Node::drain() {
   functions_->wind_down();
   postroom_->wind_down();
-  for (const auto& shard : shards_) shard->stop_polling();
-  server_->drain(std::chrono::seconds(6));
+  host_->wind_down();
+  const auto deadline = std::chrono::steady_clock::now() + drain_patience;
+  server_->drain(drain_patience);
+  while (host_->peers() != nullptr && host_->peers()->is_answering() && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
 }
 
 }  // namespace nixie

@@ -11,13 +11,13 @@
 #include "http/event_loop.h"
 #include "http/server.h"
 #include "options.h"
-#include "shard/shard.h"
+#include "shard_host.h"
 #include "storage.h"
 #include "store/backup_socket.h"
 
 namespace nixie {
 
-// A running server: its threads, store, shard and listener.
+// A running server: its threads, store, shards and listener.
 class Node {
  public:
   // Returns once requests are served. The options must outlive the node.
@@ -39,7 +39,7 @@ class Node {
   [[nodiscard]] Fallible<> read_secrets();
   [[nodiscard]] Fallible<> open_store();
   [[nodiscard]] Fallible<> bind();
-  [[nodiscard]] Fallible<> load_shard();
+  [[nodiscard]] Fallible<> make_shards();
   [[nodiscard]] Fallible<> make_front();
   void serve();
 
@@ -48,16 +48,14 @@ class Node {
   access::Keyring keys_{api::account_id};
   http::Certificate certificate_;
 
-  std::vector<std::unique_ptr<http::EventLoop>> loops_;  // the first is also the shard's
-  http::EventLoop writer_{"nixie-writer", http::EventLoop::Priority::urgent};
-  http::EventLoop reader_{"nixie-reader"};
+  std::vector<std::unique_ptr<http::EventLoop>> loops_;
   http::EventLoop background_{"nixie-scans", http::EventLoop::Priority::background};
 
+  std::atomic<bool> ready_ = false;
   api::Telemetry telemetry_;
   Storage storage_;
   std::unique_ptr<store::BackupSocket> backups_;
-  std::unique_ptr<Timer> timer_;
-  std::vector<std::unique_ptr<shard::Shard>> shards_;
+  std::unique_ptr<ShardHost> host_;
   std::unique_ptr<delivery::Postroom> postroom_;
   std::unique_ptr<functions::Runner> functions_;
   std::unique_ptr<api::Front> front_;

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <boost/url/parse.hpp>
 
 #include "base/text.h"
 
@@ -39,7 +40,13 @@ void add_together(CLI::Option* one, CLI::Option* other) {
 }
 
 void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
-  add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
+  auto* data = add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
+  const auto is_postgres = [](const std::string& url) {
+    return url.starts_with("postgresql://") || url.starts_with("postgres://") ? "" : "it must start with postgresql://";
+  };
+  add_value(app, "--store", "URL", store.database, "Keep the data in PostgreSQL, which other nodes may share")
+      ->check(is_postgres)
+      ->excludes(data);
   if (with_key) {
     add_value(app, "--encryption-key-file", "FILE", store.encryption_key_file,
               "Encrypt what is stored, with the 64 hex digits in this file");
@@ -49,6 +56,10 @@ void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
 void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
   add_value(app, "--listen", "HOST:PORT", typed.listen, "Default 127.0.0.1:4566; port 0 takes any free one");
   add_store_flags(app, options.store, true);
+  add_value(app, "--advertise", "URL", options.advertise, "At which other nodes reach this one; default: --listen")
+      ->needs("--store");
+  // For running the end-to-end tests on a cluster.
+  app.add_flag("--test-controls", options.test_controls)->group("");
   add_switch(app, "--ephemeral", options.store.ephemeral,
              "Keep everything in memory, and serve /_nixie/reset and /_nixie/clock");
   add_switch(app, "--demo", options.demo, "Start in memory, holding an incident to try dlq on");
@@ -74,6 +85,18 @@ void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
       ->check(CLI::Range(16, 1 << 20));
 }
 
+void check_advertised(const Options& options) {
+  const std::string_view scheme = options.tls_cert.empty() ? "http" : "https";
+  if (options.advertise.empty() && options.address.ip != "0.0.0.0" && options.address.ip != "::") return;
+  const auto url = boost::urls::parse_absolute_uri(options.advertise);
+  if (url && url->scheme() == scheme && !url->encoded_host().empty() && url->encoded_path().size() <= 1 &&
+      !url->has_userinfo() && !url->has_query()) {
+    return;
+  }
+  throw CLI::ValidationError("--advertise",
+                             fmt::format("give this node's own URL, such as {}://10.0.0.5:4566", scheme));
+}
+
 void finish_server_options(Options& options, const Typed& typed) {
   const auto address = http::Address::parse(typed.listen);
   if (!address) throw CLI::ValidationError("--listen", printable(address.error().message));
@@ -92,10 +115,14 @@ void finish_server_options(Options& options, const Typed& typed) {
   }
   StoreOptions& store = options.store;
   store.ephemeral |= options.demo;
-  if (store.ephemeral && !(store.data + store.encryption_key_file).empty()) {
-    throw CLI::ValidationError(store.data.empty() ? "--encryption-key-file" : "--data (NIXIE_DATA)",
-                               "cannot be used with --ephemeral or --demo, which store nothing");
+  options.test_controls |= store.ephemeral;
+  for (const auto& [flag, value] : {std::pair("--data (NIXIE_DATA)", store.data),
+                                    {"--store", store.database},
+                                    {"--encryption-key-file", store.encryption_key_file}}) {
+    if (store.ephemeral && !value.empty())
+      throw CLI::ValidationError(flag, "cannot be used with --ephemeral or --demo, which store nothing");
   }
+  if (!store.database.empty()) check_advertised(options);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace nixie {
 // A path is empty where none was given.
 struct StoreOptions {
   std::string data;
+  std::string database;  // a URL
   std::string encryption_key_file;
   bool ephemeral = false;
 };
@@ -25,6 +26,7 @@ struct Options {
 
   http::Address address;
   api::Site site;
+  std::string advertise;
   std::string keys;
   std::string tls_cert;
   std::string tls_key;
@@ -38,6 +40,7 @@ struct Options {
   bool functions = false;
   bool strict = false;
   bool demo = false;
+  bool test_controls = false;
 };
 
 // From the command line and the NIXIE_* variables. Otherwise it has printed help, the version or a mistake, and gives

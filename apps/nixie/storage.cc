@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
+#include "cluster/view.h"
 #include "store/encrypted_store.h"
 #include "store/memory_store.h"
+#include "store/postgres/postgres_store.h"
 #include "store/rocksdb_store.h"
 
 namespace nixie {
@@ -30,6 +32,14 @@ Fallible<Storage> Storage::open(const StoreOptions& options) {
   auto cipher = read_cipher(options.encryption_key_file);
   NIXIE_TRY(cipher);
   storage.cipher_ = std::move(*cipher);
+  if (!options.database.empty()) {
+    auto database = store::postgres::Database::open(options.database);
+    NIXIE_TRY(database);
+    storage.database_ = std::move(*database);
+    storage.stored_ = store::postgres::make_store(storage.database_, storage.node_id_);
+    storage.label_.shards = cluster::shard_count;
+    return storage;
+  }
   if (options.ephemeral) {
     storage.stored_ = store::make_memory_store();
     return storage;
@@ -46,10 +56,9 @@ Fallible<Storage> Storage::open(const StoreOptions& options) {
 }
 
 Fallible<> Storage::unlock() {
-  auto label = store::Label::read(*stored_);
+  auto label = store::Label::make(cipher_, label_.shards).propose(*stored_);
   NIXIE_TRY(label);
-  if (!*label) return relabel(false);
-  label_ = **label;
+  label_ = *label;
   NIXIE_TRY(label_.check(cipher_, "--encryption-key-file"));
   if (cipher_) encrypted_ = store::make_encrypted_store(*stored_, *cipher_);
   return {};

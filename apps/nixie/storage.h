@@ -4,8 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "base/digest.h"
 #include "options.h"
 #include "store/label.h"
+#include "store/postgres/database.h"
 #include "store/store.h"
 
 namespace nixie {
@@ -30,10 +32,16 @@ class Storage {
   [[nodiscard]] std::size_t shard_count() const { return label_.shards; }
   [[nodiscard]] const std::string& folder() const { return folder_; }  // empty if there is none
 
+  // Null for an embedded store.
+  [[nodiscard]] const std::shared_ptr<store::postgres::Database>& database() const { return database_; }
+  [[nodiscard]] const std::string& node_id() const { return node_id_; }
+
  private:
   [[nodiscard]] Fallible<> relabel(bool restoring);
 
   std::string folder_;
+  std::shared_ptr<store::postgres::Database> database_;
+  std::string node_id_ = fmt::format("{:016x}", random64());
   std::optional<store::Cipher> cipher_;
   store::Label label_;
   std::unique_ptr<store::Store> stored_;

@@ -7,6 +7,6 @@ nixie_library(api
   PUBLIC nixie_http_server nixie_shard
   PRIVATE Boost::url)
 
-foreach(folder access sqs own sns cloudwatch lambda metrics console)
+foreach(folder access cluster sqs own sns cloudwatch lambda metrics console)
   add_subdirectory(${folder})
 endforeach()

@@ -16,17 +16,19 @@ struct Nothing {
   void describe(auto& /*field*/) {}
 };
 
+struct ActionEntry {
+  // Reads `request` before it first suspends, checks the call's declared rights, and on success writes the reply as
+  // `result`.
+  Reply<> (*perform)(Call& call, const aws::Node& request, aws::UnknownMembers unknown, aws::Writer& writer,
+                     aws::Name result);
+  bool returns_nothing;
+  std::string_view name;
+};
+
 // One service's actions, by name. Each is a coroutine from a request struct to a reply struct (see aws/wire.h).
 class Actions {
  public:
-  struct Entry {
-    // Reads `request` before it first suspends, checks the call's declared rights, and on success writes the reply as
-    // `result`.
-    Reply<> (*perform)(Call& call, const aws::Node& request, aws::UnknownMembers unknown, aws::Writer& writer,
-                       aws::Name result);
-    bool returns_nothing;
-    std::string_view name;
-  };
+  using Entry = ActionEntry;
 
   template <auto Action>
   void add(std::string_view name) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
+#include "shard/ask.h"
 
 namespace nixie::api {
 namespace {
@@ -10,6 +11,12 @@ namespace {
 std::unexpected<aws::Error> no_such_queue(const Call& call, std::string_view hint = {}) {
   return aws::error(aws::Code::queue_does_not_exist, "The specified queue does not exist{}.{}",
                     call.json ? "" : " for this wsdl version", hint);
+}
+
+queue::Outcome<std::string> other_region_of(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                            const queue::QueueName& name) {
+  const queue::Queue* other = catalog.find_in_other_region(name);
+  return std::string(other != nullptr ? other->name.region() : "");
 }
 
 }  // namespace
@@ -52,16 +59,15 @@ Reply<> Call::on_queue(queue::QueueName name, std::function<Step(queue::Queue&, 
 }
 
 Task<aws::Error> Call::explain_missing(queue::QueueName name) {
+  auto search = shard::ask_every_shard<other_region_of>(*this, name);
+  const auto regions = co_await search;
   std::string hint;
-  auto search = on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    if (const queue::Queue* other = catalog.find_in_other_region(name)) {
-      hint = fmt::format(" A queue of that name exists in {}, but this request is for {}.", other->name.region(),
-                         aws::excerpt(name.region()));
-    }
-    return Step();
-  });
-  const aws::Result<> searched = co_await search;
-  co_return searched ? no_such_queue(*this, hint).error() : searched.error();
+  for (const std::string& other : regions.value_or(std::vector<std::string>())) {
+    if (other.empty()) continue;
+    hint = fmt::format(" A queue of that name exists in {}, but this request is for {}.", other,
+                       aws::excerpt(name.region()));
+  }
+  co_return no_such_queue(*this, hint).error();
 }
 
 }  // namespace nixie::api

@@ -8,6 +8,9 @@
 #include "http/exchange.h"
 #include "shard/caller.h"
 
+namespace nixie::cluster {
+class Peers;
+}
 namespace nixie::delivery {
 class Postroom;
 }
@@ -18,6 +21,7 @@ class Runner;
 namespace nixie::api {
 
 class Telemetry;
+struct ActionEntry;
 
 using shard::Reply;
 using shard::Step;
@@ -32,6 +36,7 @@ struct Backend {
   functions::Runner& functions;
   Telemetry& telemetry;
   bool strict = false;
+  cluster::Peers* peers = nullptr;  // if there are other nodes
 };
 
 // One request, as an action sees it.
@@ -41,6 +46,7 @@ struct Call : shard::Caller {
 
   const Backend& backend;
   const http::Request& request;
+  const ActionEntry* action = nullptr;  // once it is known
   Intent intent;
   std::string region;
   std::string base_url;  // at which this caller reaches the server

@@ -4,7 +4,7 @@
 
 #include "api/access/authenticate.h"
 #include "api/access/rights.h"
-#include "api/access/rules.h"
+#include "api/cluster/forwarding.h"
 #include "api/endpoints.h"
 #include "api/lambda/routes.h"
 #include "api/metrics/telemetry.h"
@@ -13,6 +13,7 @@
 #include "aws/gzip.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cluster/peers.h"
 #include "shard/shard.h"
 
 namespace nixie::api {
@@ -20,12 +21,18 @@ namespace {
 
 // LocalStack's shape serves both paths, so that tools which wait for it work unchanged.
 http::Response health(const Front& front) {
-  const bool healthy = std::ranges::all_of(front.backend.shards, &shard::Shard::healthy);
+  const cluster::Peers* peers = front.backend.peers;
+  const bool has_database = peers == nullptr || peers->view() != nullptr;
+  const bool healthy =
+      has_database && *front.ready && std::ranges::all_of(front.backend.shards, &shard::Shard::healthy);
   return {.status = healthy ? 200 : 503,
           .content_type = "application/json",
           .body = fmt::format(R"({{"status":"{0}","version":"{2}","services":{{"cloudwatch":"{1}","lambda":"{1}",)"
                               R"("sns":"{1}","sqs":"{1}","sts":"{1}"}}}})",
-                              healthy ? "ok" : "unavailable", healthy ? "running" : "error", front.version)};
+                              healthy        ? "ok"
+                              : has_database ? "unavailable"
+                                             : "database unavailable",
+                              healthy ? "running" : "error", front.version)};
 }
 
 const Endpoint* endpoint_of(const http::Request& request) {
@@ -33,10 +40,6 @@ const Endpoint* endpoint_of(const http::Request& request) {
     if (endpoint->claims(request)) return endpoint;
   }
   return nullptr;
-}
-
-http::Response refusal_of(const http::Request& request, const aws::Error& error) {
-  return lambda_endpoint.claims(request) ? lambda::error_response(error) : error_response(request, error);
 }
 
 // A copy of a request whose body is compressed, with the body inflated.
@@ -51,11 +54,10 @@ aws::Result<http::Request> inflate(const http::Request& request, std::string_vie
   return plain;
 }
 
-Task<http::Response> dispatch(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action) {
-  call.base_url = front.site.base_url(call.request);
-  if (endpoint != nullptr) return endpoint->serve(call);
+Task<http::Response> dispatch(const Front& front, Call& call) {
+  if (const Endpoint* endpoint = endpoint_of(call.request)) return endpoint->serve(call);
   return call.request.path().starts_with("/_nixie/") ? perform_test_control(call, front.test_controls)
-                                                     : perform_action(call, action);
+                                                     : perform_action(call, call.action);
 }
 
 // The console's files hold no data, and SNS's links carry their own proof.
@@ -69,56 +71,54 @@ Reply<> identify(const Front& front, Call& call, const Endpoint* endpoint) {
   co_return co_await allowed;
 }
 
-Task<http::Response> route(const Front& front, Call& call, const Endpoint* endpoint, const Actions::Entry*& action,
-                           bool own) {
+// Answers here or on the owner, and keeps the records of it.
+Task<http::Response> complete(const Front& front, Call& call) {
+  const auto started = std::chrono::steady_clock::now();
+  call.base_url = front.site.base_url(call.request);
+  auto answered = front.answer(call);
+  http::Response response = co_await answered;
+  if (is_misdirected(call, response)) {
+    auto forwarded = forward(call);
+    response = co_await forwarded;
+  }
+  if (call.action != nullptr || endpoint_of(call.request) == &lambda_endpoint)
+    front.backend.telemetry.note_request(call.action, response.status, std::chrono::steady_clock::now() - started);
+  if (front.audit_log && !call.intent.action.empty())
+    front.audit_log->record(call.request, call.intent, response.status);
+  co_return response;
+}
+
+Task<http::Response> admit(const Front& front, Call& call) {
   const http::Request& request = call.request;
+  const Endpoint* endpoint = endpoint_of(request);
   const auto admitted = front.site.admit(request, endpoint != nullptr && endpoint->open_to_other_sites);
   if (!admitted) co_return refusal_of(request, admitted.error());
   const std::string_view path = request.path();
   if (path == "/health" || path == "/_localstack/health") co_return health(front);
-  if (front.keys != nullptr && !own) {
+  if (front.keys != nullptr) {
     auto identified = identify(front, call, endpoint);
     const aws::Result<> known = co_await identified;
     if (!known) co_return refusal_of(request, known.error());
   }
   const std::string_view encoding = request.header("content-encoding").value_or("identity");
   if (encoding == "identity") {
-    auto answer = dispatch(front, call, endpoint, action);
-    co_return co_await answer;
+    auto completed = complete(front, call);
+    co_return co_await completed;
   }
   const auto plain = inflate(request, encoding);
   if (!plain) co_return refusal_of(request, plain.error());
   Call plain_call(front.backend, *plain);
-  // Should the inner call end off the loop, or throw there, the way back is taken.
-  call.off_loop = true;
   plain_call.intent = call.intent;
-  auto answer = dispatch(front, plain_call, endpoint, action);
-  http::Response response = co_await answer;
-  call.intent = std::move(plain_call.intent);
-  co_return response;
+  auto completed = complete(front, plain_call);
+  co_return co_await completed;
 }
 
 // Owned by the request's connection, which lasts until it has responded.
-Detached serve(const Front& front, const http::Request& request, http::Respond respond, bool own) {
-  const auto started = std::chrono::steady_clock::now();
+Detached serve(const Front& front, const http::Request& request, http::Respond respond,
+               Task<http::Response> (*first_step)(const Front&, Call&)) {
   Call call(front.backend, request);
-  const Endpoint* endpoint = endpoint_of(request);
-  const Actions::Entry* action = nullptr;
-  http::Response response;
-  try {
-    auto answer = route(front, call, endpoint, action, own);
-    response = co_await answer;
-  } catch (const std::exception& exception) {
-    log_error(fmt::format("a request failed: {}", exception.what()));
-    response = refusal_of(request, {aws::Code::internal_failure, "The request failed. The server's log says why."});
-  }
-  if (call.off_loop) {
-    ResumeOn loop(*request.loop);
-    co_await loop;
-  }
-  if (action != nullptr || endpoint == &lambda_endpoint)
-    front.backend.telemetry.note_request(action, response.status, std::chrono::steady_clock::now() - started);
-  if (front.audit_log && !call.intent.action.empty()) front.audit_log->record(request, call.intent, response.status);
+  auto steps = first_step(front, call);
+  http::Response response = co_await steps;
   response.add_header("x-nixie-version", front.version);
   response.add_header("X-Content-Type-Options", "nosniff");
   respond(std::move(response));
@@ -127,11 +127,36 @@ Detached serve(const Front& front, const http::Request& request, http::Respond r
 }  // namespace
 
 void Front::handle(const http::Request& request, http::Respond respond) const {
-  serve(*this, request, std::move(respond), false);
+  serve(*this, request, std::move(respond), admit);
 }
 
 void Front::handle_own(const http::Request& request, http::Respond respond) const {
-  serve(*this, request, std::move(respond), true);
+  serve(*this, request, std::move(respond), complete);
+}
+
+Task<http::Response> Front::answer(Call& call) const {
+  http::Response response;
+  try {
+    auto dispatched = dispatch(*this, call);
+    response = co_await dispatched;
+  } catch (const std::exception& exception) {
+    log_error(fmt::format("a request failed: {}", exception.what()));
+    response =
+        refusal_of(call.request, {aws::Code::internal_failure, "The request failed. The server's log says why."});
+  }
+  if (std::exchange(call.off_loop, false)) {
+    ResumeOn loop(call.loop);
+    co_await loop;
+  }
+  co_return response;
+}
+
+http::Response refusal_of(const http::Request& request, const aws::Error& error) {
+  return lambda_endpoint.claims(request) ? lambda::error_response(error) : error_response(request, error);
+}
+
+bool is_misdirected(const Call& call, const http::Response& response) {
+  return call.elsewhere != nullptr && response.status == aws::shape_of(aws::Code::not_owner).status;
 }
 
 }  // namespace nixie::api

@@ -5,13 +5,14 @@
 
 #include "access/keyring.h"
 #include "api/access/audit_log.h"
-#include "api/call.h"
+#include "api/actions.h"
 #include "api/site.h"
 #include "http/exchange.h"
 
 namespace nixie::api {
 
-// Where every request enters: it is admitted, then answered by a plain endpoint or an action.
+// Where every request enters: it is admitted, then answered by a plain endpoint or an action, here or on another node.
+// Thread-safe. It must outlive its responses.
 struct Front {
   Backend backend;
   Site site;
@@ -19,12 +20,21 @@ struct Front {
   bool test_controls = false;             // whether POST /_nixie/reset and /_nixie/clock are served
   const access::Keyring* keys = nullptr;  // without them, anybody may do anything
   std::optional<AuditLog> audit_log;
+  const std::atomic<bool>* ready = nullptr;  // health checks fail until it is true
 
-  // Thread-safe. The front must outlive the response.
   void handle(const http::Request& request, http::Respond respond) const;
 
-  // Likewise, for a request that the server makes of itself, which needs no key.
+  // For a request that the server makes itself, which needs no key.
   void handle_own(const http::Request& request, http::Respond respond) const;
+
+  // On this node only, for a call that has been admitted. It ends on the call's loop.
+  Task<http::Response> answer(Call& call) const;
 };
+
+// An error in the form of the request's own service.
+[[nodiscard]] http::Response refusal_of(const http::Request& request, const aws::Error& error);
+
+// Whether the response only says that the resource is another node's.
+[[nodiscard]] bool is_misdirected(const Call& call, const http::Response& response);
 
 }  // namespace nixie::api

@@ -69,7 +69,7 @@ const Service& nixie_service() {
                     .json_target = "Nixie",
                     .json_namespace = "com.amazonaws.sqs",
                     .unknown_members = aws::UnknownMembers::refuse},
-                   {own::add_browse, own::add_overview, own::add_selection, own::add_summary});
+                   {own::add_browse, own::add_cluster, own::add_overview, own::add_selection, own::add_summary});
   return service;
 }
 

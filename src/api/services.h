@@ -42,6 +42,7 @@ void add_tags(Actions& actions);
 
 namespace own {
 void add_browse(Actions& actions);
+void add_cluster(Actions& actions);
 void add_overview(Actions& actions);
 void add_selection(Actions& actions);
 void add_summary(Actions& actions);

@@ -5,7 +5,7 @@
 #include "aws/decode.h"
 #include "aws/encode.h"
 #include "queue/catalog.h"
-#include "shard/shard.h"
+#include "shard/ask.h"
 
 namespace nixie::api {
 namespace {
@@ -27,24 +27,24 @@ http::Response answer(int status, const char* key, std::string_view text) {
   return response;
 }
 
-// Each shard answers once it has done all that the change made due.
-Reply<> change_every_shard(Call& call, std::function<void(shard::Shard&, queue::Catalog&, Timestamp)> change) {
-  for (const auto& shard : call.backend.shards) {
-    shard::Shard* target = shard.get();
-    auto changed = call.on_shard(*target, [&change, target](queue::Catalog& catalog, queue::Turn& turn) -> Step {
-      change(*target, catalog, turn.now);
-      return shard::Next{.after_upkeep = true};
-    });
-    NIXIE_CO_TRY(co_await changed);
-  }
-  co_return {};
+// A shard answers once it has done all that the change made due.
+struct Changed {
+  shard::Next next;
+};
+
+queue::Outcome<Changed> clear_shard(queue::Catalog& catalog, queue::Turn& turn) {
+  catalog.clear(turn.now);
+  return Changed{{.after_upkeep = true, .reset_clock = true}};
+}
+
+queue::Outcome<Changed> advance_shard(queue::Catalog& /*catalog*/, queue::Turn& /*turn*/, const Duration& span) {
+  return Changed{{.after_upkeep = true, .advance_clock = span}};
 }
 
 Reply<> reset(Call& call) {
-  return change_every_shard(call, [](shard::Shard& shard, queue::Catalog& catalog, Timestamp now) {
-    catalog.clear(now);
-    shard.time().reset();
-  });
+  auto cleared = shard::ask_every_shard<clear_shard>(call);
+  NIXIE_CO_TRY(co_await cleared);
+  co_return {};
 }
 
 Reply<> advance_clock(Call& call) {
@@ -56,10 +56,12 @@ Reply<> advance_clock(Call& call) {
     co_return aws::error(aws::Code::invalid_parameter_value, R"(Send {{"advance_seconds": N}}, with N from 0 to {}.)",
                          most_seconds);
   }
-  const std::chrono::seconds span(request->advance_seconds);
-  auto advanced =
-      change_every_shard(call, [span](shard::Shard& shard, queue::Catalog&, Timestamp) { shard.time().advance(span); });
-  co_return co_await advanced;
+  // The second round waits for what one shard made due in another.
+  for (const std::int64_t seconds : {request->advance_seconds, std::int64_t{0}}) {
+    auto advanced = shard::ask_every_shard<advance_shard>(call, Duration(std::chrono::seconds(seconds)));
+    NIXIE_CO_TRY(co_await advanced);
+  }
+  co_return {};
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ Response too_busy() {
 
 }  // namespace
 
-Connection::Connection(Socket socket, ConnectionGroup& group) : socket_(std::move(socket)), group_(group) {
+Connection::Connection(Socket socket, ConnectionGroup& group)
+    : stream_(std::make_unique<Stream>(std::move(socket))), group_(group) {
   request_.loop = &group.loop;
   request_.abandoned = abandoned_;
 }
@@ -35,15 +36,14 @@ Connection::Connection(Socket socket, ConnectionGroup& group) : socket_(std::mov
 void Connection::start() {
   group_.connections.insert(shared_from_this());
   error_code ignored;
-  (void)socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
-  (void)socket_.non_blocking(true, ignored);
-  request_.peer = socket_.remote_endpoint(ignored).address().to_string();
+  (void)stream_->socket.set_option(asio::ip::tcp::no_delay(true), ignored);
+  (void)stream_->socket.non_blocking(true, ignored);
+  request_.peer = stream_->socket.remote_endpoint(ignored).address().to_string();
   request_.tls = group_.service.certificate != nullptr;
   enter(request_.tls ? Stage::greeting : Stage::reading);
   if (!request_.tls) return read();
-  certificate_ = group_.service.certificate->context();
-  tls_ = std::make_unique<asio::ssl::stream<Socket&>>(socket_, *certificate_);
-  tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+  stream_->add_tls(group_.service.certificate->context());
+  stream_->tls->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
     if (error || self->stage_ == Stage::closed) return self->close();
     self->enter(Stage::reading);
     self->read();
@@ -70,7 +70,7 @@ void Connection::read() {
   end_ = unparsed;
   if (end_ == capacity_) return;
   read_pending_ = true;
-  with_stream([&](auto& stream) {
+  stream_->with([&](auto& stream) {
     stream.async_read_some(
         asio::buffer(buffer_.get() + end_, capacity_ - end_),
         [self = shared_from_this()](error_code error, std::size_t size) { self->on_read(error, size); });
@@ -95,6 +95,10 @@ void Connection::parse() {
   if (!used) return refuse(std::move(used.error()));
   begin_ += *used;
   if (!count_body_bytes()) return refuse(too_busy());
+  if (parser_.is_done() && group_.service.on_link && request_.target == group_.service.link_path && !read_pending_) {
+    group_.service.on_link(accept_link(group_.loop, std::move(stream_)), group_.loop);
+    return close();
+  }
   if (parser_.is_done()) {
     enter(Stage::handling);
     return group_.service.handler(request_, [self = shared_from_this()](Response response) {
@@ -105,7 +109,7 @@ void Connection::parse() {
   if (parser_.has_head() && !std::exchange(continued_, true) &&
       equal_ignoring_case(request_.header("expect").value_or(""), "100-continue")) {
     error_code error;
-    with_stream([&](auto& stream) {
+    stream_->with([&](auto& stream) {
       asio::write(stream, asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), error);
     });
     if (error) close();
@@ -141,7 +145,7 @@ void Connection::write(Response response, bool keep_alive) {
   head_.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
   head_.append(response_.headers).append("\r\n");
   if (bodiless || request_.method == "HEAD") response_.body.clear();
-  with_stream([&](auto& stream) {
+  stream_->with([&](auto& stream) {
     asio::async_write(
         stream, std::array{asio::buffer(head_), asio::buffer(response_.body)},
         [](error_code error, std::size_t) { return error ? 0 : max_body_bytes; },
@@ -163,7 +167,7 @@ void Connection::on_written(error_code error, bool keep_alive) {
     parse();
   } else {
     // Closing with bytes unread would reset the connection, and the client could lose the response.
-    (void)socket_.shutdown(Socket::shutdown_send, error);
+    (void)stream_->socket.shutdown(Socket::shutdown_send, error);
     enter(Stage::lingering);
     begin_ = end_;
   }
@@ -187,7 +191,7 @@ void Connection::check_time() {
 void Connection::close() {
   if (std::exchange(stage_, Stage::closed) == Stage::closed) return;
   error_code ignored;
-  (void)socket_.close(ignored);
+  if (stream_) (void)stream_->socket.close(ignored);
   request_.clear();
   (void)count_body_bytes();
   --group_.load.connections;

@@ -5,19 +5,13 @@
 #include <string>
 #include <unordered_set>
 
-#include <boost/asio/basic_stream_socket.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ssl/stream.hpp>
-
 #include "http/event_loop.h"
 #include "http/request_parser.h"
 #include "http/server.h"
+#include "http/stream.h"
 
 // Private to the server.
 namespace nixie::http {
-
-using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
 
 class Connection;
 
@@ -51,7 +45,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   enum class Stage { greeting, reading, handling, writing, lingering, closed };
 
-  void with_stream(const auto& use) { tls_ ? use(*tls_) : use(socket_); }
   void read();
   void on_read(boost::system::error_code error, std::size_t size);
   void parse();
@@ -62,9 +55,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   [[nodiscard]] bool count_body_bytes();
   void close();
 
-  Socket socket_;
-  std::shared_ptr<boost::asio::ssl::context> certificate_;
-  std::unique_ptr<boost::asio::ssl::stream<Socket&>> tls_;
+  std::unique_ptr<Stream> stream_;  // null once it has become a link
   ConnectionGroup& group_;
   std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);
 

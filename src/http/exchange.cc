@@ -33,6 +33,24 @@ void Request::add_header(std::string_view name, std::string_view value) {
   std::ranges::transform(name, field_text_.begin() + offset, ascii_lower);
 }
 
+void Request::write(ByteWriter& out) const {
+  out.text(method).text(target).text(body).text(peer).flag(tls).number(fields_.size());
+  const std::string_view text = field_text_;
+  for (const auto [offset, name_size, value_size] : fields_)
+    out.text(text.substr(offset, name_size)).text(text.substr(offset + name_size, value_size));
+}
+
+Request Request::read(ByteReader& in) {
+  Request request;
+  for (std::string* part : {&request.method, &request.target, &request.body, &request.peer}) *part = in.text();
+  request.tls = in.flag();
+  for (std::uint64_t left = in.number(); left > 0; --left) {
+    const std::string_view name = in.text();
+    request.add_header(name, in.text());
+  }
+  return request;
+}
+
 void Request::clear() {
   // An idle connection keeps no body's worth of memory.
   std::string().swap(body);

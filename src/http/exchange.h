@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
 #include "base/executor.h"
 
 // A request to the server, and its response.
@@ -35,6 +36,11 @@ class Request {
   [[nodiscard]] std::string joined_header(std::string_view name) const;
 
   void add_header(std::string_view name, std::string_view value);
+
+  // All but its loop and `abandoned`, for another machine.
+  void write(ByteWriter& out) const;
+  [[nodiscard]] static Request read(ByteReader& in);
+
   void clear();
 
  private:

@@ -9,6 +9,7 @@
 #include "http/certificate.h"
 #include "http/event_loop.h"
 #include "http/exchange.h"
+#include "http/link.h"
 
 namespace nixie::http {
 
@@ -28,6 +29,10 @@ struct Service {
   const Certificate* certificate = nullptr;  // with one, every connection is TLS
   std::size_t most_connections = 50'000;     // or fewer, if the process may not open that many files
   std::size_t most_buffered_bytes = std::size_t{1} << 30;
+
+  // If set, it gets each connection whose first request is for `link_path`, on the connection's loop.
+  std::function<void(std::shared_ptr<Link> link, Executor& loop)> on_link;
+  std::string_view link_path;
 };
 
 // An HTTP/1.1 server. It must be destroyed after its loops have stopped, and before they are destroyed.

@@ -3,6 +3,12 @@
 #include "aws/arn.h"
 
 namespace nixie::queue {
+namespace {
+
+// ARNs are parts of keys, and PostgreSQL indexes at most 2,700 bytes.
+constexpr std::size_t most_arn_bytes = 2048;
+
+}  // namespace
 
 QueueName::QueueName(std::string_view region, std::string_view account, std::string_view name) {
   arn_.reserve(32 + region.size() + account.size() + name.size());
@@ -12,12 +18,12 @@ QueueName::QueueName(std::string_view region, std::string_view account, std::str
 
 std::optional<QueueName> QueueName::from_arn(std::string_view arn) {
   const auto parts = aws::Arn::parse(arn);
-  if (!parts || parts->service != "sqs") return std::nullopt;
+  if (!parts || arn.size() > most_arn_bytes || parts->service != "sqs") return std::nullopt;
   return QueueName(parts->region, parts->account, parts->resource);
 }
 
 std::optional<QueueName> QueueName::of_resource(std::string_view arn) {
-  return aws::Arn::parse(arn) ? std::optional(QueueName(arn)) : std::nullopt;
+  return arn.size() <= most_arn_bytes && aws::Arn::parse(arn) ? std::optional(QueueName(arn)) : std::nullopt;
 }
 
 std::string_view QueueName::field(int index) const {

@@ -21,6 +21,10 @@ struct Next {
   bool after_upkeep = false;            // the reply waits until nothing is due or on its way in the shard
   bool ungated = false;                 // the job only looked, and what it saw need not have been committed
 
+  // For tests.
+  Duration advance_clock{};
+  bool reset_clock = false;
+
   // Run again whenever `queue` may have a message, until this long after the job first asked.
   Duration poll_for{};
   queue::QueueId queue{};

@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::chrono::milliseconds reload_after{500};
 
-void refuse(Job& job) {
-  job.done(aws::error(aws::Code::service_unavailable, "The server cannot use its store at present. Its log says why."));
-}
-
 }  // namespace
 
 Shard::Shard(Environment environment) : environment_(std::move(environment)), time_(environment_.clock) {}
@@ -19,20 +15,42 @@ Shard::Shard(Environment environment) : environment_(std::move(environment)), ti
 Shard::~Shard() = default;
 
 void Shard::start(std::move_only_function<void(Fallible<>)> started) {
-  started_ = std::move(started);
+  if (started) started_ = std::move(started);
+  standing_ = Standing::here;
   load();
 }
 
+void Shard::resign(Duration patience) {
+  if (Standing here = Standing::here; !standing_.compare_exchange_strong(here, Standing::resigning)) return;
+  environment_.home.post([this, patience] {
+    ++term_;
+    healthy_ = true;
+    for (const JobPointer& job : std::exchange(waiting_, {})) refuse(*job);
+    winding_up_ = tenure_ != nullptr;
+    if (const auto tenure = tenure_) return tenure->wind_up(patience);
+    standing_ = Standing::away;
+  });
+}
+
+void Shard::refuse(Job& job) const {
+  if (standing_ != Standing::here) return job.done(aws::error(aws::Code::not_owner, "Another node has the resource."));
+  job.done(aws::error(aws::Code::service_unavailable, "The server cannot use its store at present. Its log says why."));
+}
+
 void Shard::load() {
-  environment_.writer.post([this] {
-    environment_.home.post([this, loaded = acquire_and_load(environment_)]() mutable {
+  environment_.writer.post([this, term = term_.load()] {
+    if (term != term_) return;
+    environment_.home.post([this, term, loaded = acquire_and_load(environment_)]() mutable {
+      if (term != term_) return;
       healthy_ = loaded.has_value();
       auto started = std::exchange(started_, nullptr);
       if (!loaded) {
         for (const JobPointer& job : std::exchange(waiting_, {})) refuse(*job);
         if (started) return started(std::unexpected(loaded.error()));
         environment_.report(loaded.error().message);
-        return environment_.timer.set(reload_after, [this] { load(); });
+        return environment_.timer.set(reload_after, [this, term] {
+          if (term == term_) load();
+        });
       }
       tenure_ = std::make_shared<Tenure>(environment_, time_, std::move(*loaded), [this](auto& why) { recover(why); });
       if (!polling_) tenure_->stop_polling();
@@ -44,13 +62,15 @@ void Shard::load() {
 }
 
 void Shard::recover(const Failure& failure) {
-  environment_.report(failure.message + "; reloading");
   tenure_.reset();
+  if (std::exchange(winding_up_, false)) return standing_.store(Standing::away);
+  environment_.report(failure.message + "; reloading");
   load();
 }
 
 void Shard::submit(JobPointer job) {
   environment_.home.post([this, job = std::move(job)]() mutable {
+    if (standing_ != Standing::here) return refuse(*job);
     if (tenure_) return tenure_->start(std::move(job));
     if (!healthy_) return refuse(*job);
     waiting_.push_back(std::move(job));

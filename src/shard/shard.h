@@ -19,10 +19,18 @@ class Shard {
   explicit Shard(Environment environment);
   ~Shard();
 
-  // `started` is called on the shard's thread. If the first load fails, there is no other.
+  enum class Standing { away, here, resigning };
+
+  // For a shard that is away. `started`, if given, is called on the shard's thread, and a failed load is not repeated.
   void start(std::move_only_function<void(Fallible<>)> started);
 
-  // Jobs wait while the shard is loading, and fail while the store is out of reach.
+  // Takes no more jobs, and is away once it has answered those that it has, or has failed them after `patience`.
+  void resign(Duration patience);
+
+  [[nodiscard]] Standing standing() const { return standing_; }
+
+  // Jobs wait while the shard is loading. They fail while the store is out of reach, and with not_owner unless it is
+  // here.
   void submit(JobPointer job);
 
   // The target's side of a transfer.
@@ -34,20 +42,21 @@ class Shard {
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] bool healthy() const { return healthy_; }
 
-  // Only from a job's `run`.
-  [[nodiscard]] SteadyTime& time() { return time_; }
-
  private:
   void load();
   void recover(const Failure& failure);
+  void refuse(Job& job) const;
 
   Environment environment_;
   SteadyTime time_;
   std::move_only_function<void(Fallible<>)> started_;
   std::shared_ptr<Tenure> tenure_;
   std::vector<JobPointer> waiting_;
+  std::atomic<Standing> standing_ = Standing::away;
+  std::atomic<std::uint64_t> term_ = 0;  // a load of an earlier one is dropped
   std::atomic<bool> healthy_ = true;
   bool polling_ = true;
+  bool winding_up_ = false;
 };
 
 // The shard that owns a queue, among `count`.

@@ -45,11 +45,20 @@ void Tenure::stop_polling() {
   request_turn();
 }
 
+void Tenure::wind_up(Duration patience) {
+  if (patience == Duration()) return end({});
+  ends_by_ = time_.now() + patience;
+  stop_polling();
+}
+
 // Nothing decided now could leave before the batch in flight has committed, so the turn waits for that. Messages that
 // arrive meanwhile then reach long polls in fuller replies.
 void Tenure::turn() {
   if (gate_.busy()) return;
   const Timestamp now = time_.now();
+  // What no reply rests on may be dropped, as a crash would drop it.
+  const bool answered = !gate_.has_waiters() && held_.empty() && read_lines_.empty();
+  if (ends_by_ != never && (answered || now >= ends_by_)) return end({});
   catalog_->commons().disk_nearly_full = environment_.store.nearly_full();
   while (const auto lane = stalled_lanes_.due(now)) {
     stalled_lanes_.set(*lane, never);
@@ -137,8 +146,8 @@ void Tenure::ship() {
 }
 
 void Tenure::set_timer() {
-  Timestamp next =
-      std::min({due_.next(), resting_.next(), stalled_lanes_.next(), polls_.next_end(), catalog_->next_annex_upkeep()});
+  Timestamp next = std::min({due_.next(), resting_.next(), stalled_lanes_.next(), polls_.next_end(), ends_by_,
+                             catalog_->next_annex_upkeep()});
   for (const JobPointer& job : held_) next = std::min(next, job->hold_deadline);
   if (next == never) return;
   const Timestamp now = time_.now();

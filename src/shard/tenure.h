@@ -30,6 +30,9 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
   // Answers the long polls, now and from now on.
   void stop_polling();
 
+  // Ends once its jobs are answered, or at the first turn after `patience`. It must be given no more.
+  void wind_up(Duration patience);
+
   // Asks for a turn of the cycle, after the actions that are already posted.
   void request_turn();
 
@@ -82,6 +85,7 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
   Agenda<queue::LaneKey> stalled_lanes_;
 
   Timestamp timer_set_for_ = never;
+  Timestamp ends_by_ = never;
   bool turn_requested_ = false;
   bool polling_ = true;
 };

@@ -37,6 +37,8 @@ Outcome<Next> Tenure::run(Job& job) {
   auto outcome = job.run(*catalog_, job.turn);
   if (!outcome) return outcome;
   job.next = *outcome;
+  time_.advance(job.next.advance_clock);
+  if (job.next.reset_clock) time_.reset();
   if (job.poll_deadline == Timestamp() && job.next.poll_for > 0ms) job.poll_deadline = job.turn.now + job.next.poll_for;
   if (job.hold_deadline == Timestamp() && (!job.turn.departures.empty() || job.next.after_upkeep)) {
     job.hold_deadline = time_.now() + longest_hold;

@@ -8,5 +8,7 @@ nixie_library(store
     backup.cc backup_socket.cc label.cc
   PUBLIC nixie_base
   PRIVATE OpenSSL::Crypto ${ROCKSDB_LIBRARY} PkgConfig::compression BZip2::BZip2 ${CMAKE_DL_LIBS})
+add_subdirectory(postgres)
 
-nixie_test(store SOURCES conformance_test.cc test_disk.cc LINK nixie_store)
+nixie_test(store SOURCES conformance_test.cc test_disk.cc LINK nixie_store
+  LAUNCHER node ${PROJECT_SOURCE_DIR}/tests/e2e/support/with-postgres.mjs)

@@ -10,6 +10,7 @@
 
 #include "store/encrypted_store.h"
 #include "store/memory_store.h"
+#include "store/postgres/postgres_store.h"
 #include "store/rocksdb_store.h"
 #include "store/test_disk.h"
 
@@ -64,6 +65,25 @@ class EncryptedSubject : public Subject {
   std::unique_ptr<Store> store_ = make_encrypted_store(*inner, Cipher(std::string(32, 'k')));
 };
 
+// The end-to-end tests crash the database itself. Here the store's process starts again.
+class PostgresSubject : public Subject {
+ public:
+  PostgresSubject() {
+    const char* url = std::getenv("NIXIE_TEST_POSTGRES");
+    if (url == nullptr) throw std::runtime_error("run this through tests/e2e/support/with-postgres.mjs, as ctest does");
+    database_ = postgres::Database::open(url).value();
+    database_->run({"TRUNCATE nixie_records, nixie_shards"}).value();
+    store_ = postgres::make_store(database_, "node");
+  }
+
+  Store& store() override { return *store_; }
+  void cut_power() override { store_ = postgres::make_store(database_, "node"); }
+
+ private:
+  std::shared_ptr<postgres::Database> database_;
+  std::unique_ptr<Store> store_;
+};
+
 using Contents = std::map<std::string, std::string>;
 
 Key key(std::string bytes, Family family = Family::state) {
@@ -94,7 +114,7 @@ class Conformance : public testing::Test {
   Epoch epoch = store().acquire(0).value();
 };
 
-using Subjects = testing::Types<MemorySubject, RocksDbSubject, EncryptedSubject>;
+using Subjects = testing::Types<MemorySubject, RocksDbSubject, EncryptedSubject, PostgresSubject>;
 TYPED_TEST_SUITE(Conformance, Subjects);
 
 TYPED_TEST(Conformance, ShardsAndFamiliesAreSeparateSpaces) {

@@ -1,5 +1,9 @@
 #include "store/label.h"
 
+#include <thread>
+
+#include "base/digest.h"
+
 namespace nixie::store {
 namespace {
 
@@ -24,11 +28,29 @@ Fallible<std::optional<Label>> Label::read(Store& store) {
 Fallible<> Label::write(Store& store) const {
   auto epoch = store.acquire(own_shard);
   NIXIE_TRY(epoch);
+  return commit(store, *epoch);
+}
+
+Fallible<Label> Label::propose(Store& store) const {
+  Fallible<> committed;
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    auto epoch = store.acquire(own_shard);
+    NIXIE_TRY(epoch);
+    auto stored = read(store);
+    NIXIE_TRY(stored);
+    if (*stored) return **stored;
+    if ((committed = commit(store, *epoch))) return *this;
+    std::this_thread::sleep_for(std::chrono::milliseconds(random64() % 100));
+  }
+  return std::unexpected(committed.error());
+}
+
+Fallible<> Label::commit(Store& store, Epoch epoch) const {
   std::string value;
   ByteWriter(value).number(label_version).text(key_check).number(shards).flag(restoring);
   Changes changes;
   changes.put(key(), std::move(value));
-  return store.commit(own_shard, *epoch, changes);
+  return store.commit(own_shard, epoch, changes);
 }
 
 Fallible<Label> Label::decode(std::string_view value) {

@@ -21,10 +21,16 @@ struct Label {
   [[nodiscard]] static Fallible<std::optional<Label>> read(Store& store);
   [[nodiscard]] Fallible<> write(Store& store) const;
 
+  // The store's own label, which becomes this one if it has none. Of nodes that start together, one wins.
+  [[nodiscard]] Fallible<Label> propose(Store& store) const;
+
   [[nodiscard]] static Fallible<Label> decode(std::string_view value);
 
   // Fails, with advice, unless `cipher` is what the data was written with. `flag` is the one that names a key.
   [[nodiscard]] Fallible<> check(const std::optional<Cipher>& cipher, std::string_view flag) const;
+
+ private:
+  [[nodiscard]] Fallible<> commit(Store& store, Epoch epoch) const;
 };
 
 }  // namespace nixie::store

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "access/keyring.h"
+#include "aws/arn.h"
 #include "base/text.h"
 #include "functions/registry.h"
 #include "queue/catalog.h"
@@ -66,6 +67,11 @@ bool is_denial(const aws::Error& error) {
 
 Reply<> require(Call& call, Right right) {
   if (!call.intent.key) co_return {};
+  // Actions find a resource whichever partition its ARN names, so policies must see its true one.
+  if (auto arn = aws::Arn::parse(right.resource); arn && !arn->region.empty()) {
+    arn->partition = aws::partition_of(arn->region);
+    right.resource = arn->text();
+  }
   const auto name = queue::QueueName::of_resource(right.resource);
   const access::Attempt attempt{.principal = call.intent.key->principal,
                                 .account = account_id,

@@ -47,6 +47,7 @@ constexpr auto rule_table = std::to_array<Rule>({
     {"nixie", "RedriveMessages", Naming::queue_url, "QueueUrl", "sqs:ReceiveMessage sqs:DeleteMessage"},
     {"nixie", "DiscardMessages", Naming::queue_url, "QueueUrl", "sqs:DeleteMessage"},
     {"nixie", "DescribeQueues", Naming::everything, "", "sqs:GetQueueAttributes"},
+    {"nixie", "DescribeCluster", Naming::everything},
     {"sns", "CreateTopic", Naming::bare_name, "Name"},
     {"sns",
      "Publish DeleteTopic GetTopicAttributes SetTopicAttributes AddPermission RemovePermission Subscribe "

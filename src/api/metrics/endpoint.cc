@@ -3,6 +3,7 @@
 
 #include "alarm/built_in.h"
 #include "alarm/watch.h"
+#include "api/cluster/gauges.h"
 #include "api/endpoints.h"
 #include "api/metrics/exposition.h"
 #include "api/protocols.h"
@@ -153,6 +154,7 @@ Task<http::Response> serve_metrics(Call& call) {
   expose_deaths(page, samples.resources);
   expose_alarms(page, samples);
   expose_telemetry(page, call.backend.telemetry);
+  if (call.backend.peers != nullptr) expose_cluster(page, *call.backend.peers);
   page.metric("nixie_disk_nearly_full", "gauge", "1 while sends are refused for want of disk space.")
       .add("", samples.disk_nearly_full ? 1 : 0);
   co_return http::Response{.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = page.text()};

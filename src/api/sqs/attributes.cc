@@ -7,6 +7,7 @@
 #include "queue/catalog.h"
 #include "queue/queue.h"
 #include "queue/redrive_policy.h"
+#include "shard/ask.h"
 
 namespace nixie::api::sqs {
 namespace {
@@ -71,6 +72,12 @@ Reply<Nothing> set_queue_attributes(Call& call, SetRequest& request) {
   co_return co_await changed;
 }
 
+queue::Outcome<std::optional<queue::QueueConfig>> config_of(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                                            const queue::QueueName& name) {
+  const queue::Queue* queue = catalog.find(name);
+  return queue != nullptr ? std::optional(queue->config) : std::nullopt;
+}
+
 }  // namespace
 
 Reply<> check_dead_letter_target(Call& call, const queue::QueueName& source, const queue::StringMap& attributes) {
@@ -81,12 +88,10 @@ Reply<> check_dead_letter_target(Call& call, const queue::QueueName& source, con
   NIXIE_CO_TRY(policy);
   auto allowed = require_sending(call, policy->target.arn());
   NIXIE_CO_TRY(co_await allowed);
-  auto checked = call.on_owner(policy->target, [&](queue::Catalog& catalog, queue::Turn&) -> Step {
-    const queue::Queue* target = catalog.find(policy->target);
-    NIXIE_TRY(queue::check_dead_letter_target(json, source, target != nullptr ? &target->config : nullptr));
-    return {};
-  });
-  co_return co_await checked;
+  auto asked = shard::ask_owner<config_of>(call, policy->target, policy->target);
+  auto target = co_await asked;
+  NIXIE_CO_TRY(target);
+  co_return queue::check_dead_letter_target(json, source, *target ? &**target : nullptr);
 }
 
 void add_attributes(Actions& actions) {

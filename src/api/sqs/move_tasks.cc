@@ -1,8 +1,11 @@
 // StartMessageMoveTask, ListMessageMoveTasks and CancelMessageMoveTask.
+#include <algorithm>
+
 #include "api/services.h"
 #include "api/sqs/shapes.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
+#include "shard/ask.h"
 
 namespace nixie::api::sqs {
 namespace {
@@ -111,6 +114,27 @@ Reply<> on_resource(Call& call, const queue::QueueName& name, std::string_view p
                        });
 }
 
+struct MoveSurvey {
+  bool has_source = false;
+  bool feeds_source = false;
+  bool has_destination = false;
+  std::size_t active_tasks = 0;
+};
+
+queue::Outcome<MoveSurvey> survey_for_move(queue::Catalog& catalog, queue::Turn& /*turn*/,
+                                           const queue::QueueName& source,
+                                           const std::optional<queue::QueueName>& destination) {
+  MoveSurvey survey;
+  catalog.for_each("", "", [&](const queue::Queue& queue) {
+    survey.has_source |= queue.name == source;
+    survey.feeds_source |= queue.config.dead_letters_to(source);
+    survey.has_destination |= queue.name == destination;
+    survey.active_tasks += has_active_move_task(queue) && queue.name.region() == source.region() ? 1 : 0;
+    return true;
+  });
+  return survey;
+}
+
 Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
   const auto source = queue_with_arn("SourceArn", request.source_arn);
   NIXIE_CO_TRY(source);
@@ -124,26 +148,17 @@ Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
   auto allowed = require_moving(call, *source, task.destination);
   NIXIE_CO_TRY(co_await allowed);
 
-  bool source_exists = false;
-  bool is_dead_letter_queue = false;
-  bool destination_exists = !task.destination;
+  auto surveyed = shard::ask_every_shard<survey_for_move>(call, *source, task.destination);
+  auto parts = co_await surveyed;
+  NIXIE_CO_TRY(parts);
   std::size_t active = 0;
-  auto surveyed = call.on_every_shard([&](queue::Catalog& catalog, queue::Turn&) {
-    catalog.for_each("", "", [&](const queue::Queue& queue) {
-      source_exists |= queue.name == *source;
-      is_dead_letter_queue |= queue.config.dead_letters_to(*source);
-      destination_exists |= queue.name == task.destination;
-      active += has_active_move_task(queue) && queue.name.region() == source->region() ? 1 : 0;
-      return true;
-    });
-    return Step();
-  });
-  NIXIE_CO_TRY(co_await surveyed);
-  if (!source_exists) co_return no_such_resource("SourceArn");
-  if (!is_dead_letter_queue) {
+  for (const MoveSurvey& part : *parts) active += part.active_tasks;
+  if (std::ranges::none_of(*parts, &MoveSurvey::has_source)) co_return no_such_resource("SourceArn");
+  if (std::ranges::none_of(*parts, &MoveSurvey::feeds_source)) {
     co_return aws::error(Code::invalid_parameter_value, "Source queue must be configured as a Dead Letter Queue.");
   }
-  if (!destination_exists) co_return no_such_resource("DestinationArn");
+  if (task.destination && std::ranges::none_of(*parts, &MoveSurvey::has_destination))
+    co_return no_such_resource("DestinationArn");
   NIXIE_CO_TRY(check_same_type(*source, task.destination));
   if (active >= most_active_tasks) {
     co_return aws::error(Code::over_limit, "There are {} active move tasks, which is the limit.", most_active_tasks);

@@ -1,131 +1,18 @@
-// A call that a crash cuts off may or may not have happened. One that was acknowledged must have.
-import assert from "node:assert/strict";
 import { crashDuring } from "../support/crashes.mjs";
-import { createPair, createQueue, handlesOf, numbered, range, receiveCount } from "../support/queue.mjs";
+import { fifoLoad, standardLoad } from "../support/loads.mjs";
 import { Random } from "../support/random.mjs";
 import { serverTest } from "../support/server.mjs";
-import { eventually } from "../support/wait.mjs";
 
-const DURABLE = { durable: true, protocol: "bulk" };
-const CRASHES = 8;
+const CRASHES = Number(process.env.NIXIE_TEST_CRASHES ?? 8);
 
-async function standardQueueUnderLoad(server) {
-  const random = new Random("standard");
-  const { source, dlq } = await createPair(server, { maxReceiveCount: 2, attributes: { VisibilityTimeout: 3600 } });
-  // By body: `receives` is the highest count seen; `step` is the last call begun, and `done` whether it was acknowledged.
-  const ledger = new Map();
-  async function record(bodies, step, call) {
-    const entries = bodies.map((body) => ({ receives: 0, ...ledger.get(body), step, done: false }));
-    bodies.forEach((body, index) => ledger.set(body, entries[index]));
-    await call();
-    for (const entry of entries) entry.done = true;
-  }
-
-  const produce = () => {
-    const bodies = range(random.between(1, 10)).map((n) => `${ledger.size + n}`.padEnd(random.between(10, 2000), "."));
-    return record(bodies, "send", () => source.sendAll(bodies));
-  };
-  const consume = async () => {
-    const messages = await source.receive({ MaxNumberOfMessages: random.between(1, 10) });
-    for (const message of messages) {
-      const entry = ledger.get(message.Body);
-      assert.ok(["send", "release"].includes(entry.step), `delivered after ${entry.step}`);
-      assert.ok(receiveCount(message) > entry.receives && receiveCount(message) <= 2, "the receive count is wrong");
-      entry.receives = receiveCount(message);
-    }
-    const steps = { delete: () => source.deleteAll(messages), release: () => source.fail(messages), hold: () => {} };
-    const step = random.pick(["delete", "release", "release", "hold"]);
-    await record(
-      messages.map((message) => message.Body),
-      step,
-      steps[step],
-    );
-  };
-  for (let crash = 0; crash < CRASHES; crash++) {
-    await crashDuring(server, random.between(50, 250), [...Array(3).fill(produce), ...Array(6).fill(consume)]);
-  }
-
-  // A move that the last crash cut off is finished by the server in its own time.
-  await eventually(async () => {
-    const [live, dead] = [await source.list(), await dlq.list()];
-    const found = new Map([...live, ...dead].map((message) => [message.Body, message]));
-    assert.equal(found.size, live.length + dead.length, "a message is there twice");
-    assert.ok(dead.length > 0 && dead.every((message) => receiveCount(message) === 2));
-    for (const body of found.keys()) assert.ok(ledger.has(body), "a message was never sent");
-    for (const [body, { step, done, receives }] of ledger) {
-      const message = found.get(body);
-      const context = `${parseInt(body)} after ${done ? "an acknowledged" : "an interrupted"} ${step}`;
-      if (step === "delete" && done) assert.equal(message, undefined, context);
-      if (step !== "delete" && (step !== "send" || done)) assert.ok(message, context);
-      if (step === "hold") assert.equal(message.State, "in-flight", context);
-      if (message) assert.ok(receiveCount(message) >= receives, context);
-    }
-    const inFlight = live.filter((message) => message.State === "in-flight").length;
-    await source.assertDepth({ visible: live.length - inFlight, inFlight });
-    await dlq.assertDepth({ visible: dead.length });
+for (const [name, load] of [
+  ["standard: every acknowledged send, delete, lease, count and move survives kill -9", standardLoad],
+  ["FIFO: through kill -9, groups keep their order and resends are stored once", fifoLoad],
+]) {
+  serverTest(name, { durable: true, protocol: "bulk" }, async (server) => {
+    const random = new Random(name);
+    const { workers, verify } = await load(server);
+    for (let crash = 0; crash < CRASHES; crash++) await crashDuring(server, random.between(50, 250), workers);
+    await verify();
   });
 }
-
-async function fifoQueueUnderLoad(server) {
-  const random = new Random("fifo");
-  const queue = await createQueue(server, "jobs.fifo", { VisibilityTimeout: 1 });
-  // A group's bodies count up from 0. Each field is how many of them have got that far.
-  const groups = new Map(numbered(6, "g").map((name) => [name, { sent: 0, delivered: 0, deleted: 0 }]));
-
-  // Each batch starts with an acknowledged message, and an interrupted batch is sent again: both must be deduplicated.
-  const producer =
-    ([MessageGroupId, group]) =>
-    async () => {
-      const from = Math.max(group.sent - 1, 0);
-      const entries = range(5).map((n) => ({
-        MessageBody: `${from + n}`,
-        MessageDeduplicationId: `${MessageGroupId}-${from + n}`,
-      }));
-      await queue.sendAll(entries, { MessageGroupId });
-      group.sent = from + 5;
-    };
-  const consume = async () => {
-    const deletedBefore = new Map([...groups].map(([name, group]) => [name, group.deleted]));
-    const messages = await queue.receive({ MaxNumberOfMessages: random.between(1, 10) });
-    if (messages.length === 0) return;
-    const previous = new Map();
-    for (const {
-      Body,
-      Attributes: { MessageGroupId: name },
-    } of messages) {
-      const [group, n] = [groups.get(name), Number(Body)];
-      assert.ok(n >= deletedBefore.get(name), `${name}: ${n} came back after its delete`);
-      assert.ok(n <= group.delivered && n === (previous.get(name) ?? n - 1) + 1, `${name}: ${n} is out of order`);
-      previous.set(name, n);
-      group.delivered = Math.max(group.delivered, n + 1);
-    }
-    // On a slow machine a lease can lapse first, which fails the entry.
-    const { Successful = [] } = await queue.call("deleteMessageBatch", { Entries: handlesOf(messages) });
-    for (const { Body, Attributes } of Successful.map(({ Id }) => messages[Id])) {
-      const group = groups.get(Attributes.MessageGroupId);
-      group.deleted = Math.max(group.deleted, Number(Body) + 1);
-    }
-  };
-  for (let crash = 0; crash < CRASHES; crash++) {
-    await crashDuring(server, random.between(50, 250), [...[...groups].map(producer), ...Array(4).fill(consume)]);
-  }
-
-  await Promise.all([...groups].map((entry) => producer(entry)()));
-  const faults = [];
-  await eventually(
-    async () => {
-      await Promise.all(range(6).map(() => consume().catch((error) => faults.push(error))));
-      await queue.assertDepth({});
-    },
-    { intervalMs: 1 },
-  );
-  assert.deepEqual(faults, []);
-  for (const group of groups.values()) assert.equal(group.delivered, group.sent);
-}
-
-serverTest(
-  "standard: every acknowledged send, delete, lease, count and move survives kill -9",
-  DURABLE,
-  standardQueueUnderLoad,
-);
-serverTest("FIFO: through kill -9, groups keep their order and resends are stored once", DURABLE, fifoQueueUnderLoad);

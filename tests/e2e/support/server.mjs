@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SQS_CLIENTS } from "./clients.mjs";
 import { jsonCall, request } from "./http.mjs";
+import { newSchema } from "./postgres.mjs";
 import { Child, programPath, scratchFolder } from "./processes.mjs";
+import { eventually } from "./wait.mjs";
 
-export const LISTENING = /^nixie (\S+) listening on (http:\/\/\S+)\ndata: (.*)\n/m;
+export const LISTENING = /^nixie (\S+) listening on (https?:\/\/\S+)\ndata: (.*)\n/m;
 
 export class Server {
   /** Like `http://127.0.0.1:40123`. It stays the same through restarts. */
@@ -18,6 +20,9 @@ export class Server {
   child;
   /** The key of SQS_CLIENTS that `sqs` is made by. */
   protocol;
+  /** The other nodes, when NIXIE_TEST_POSTGRES makes each test's server a cluster. */
+  #others = [];
+  #clustered;
   #args;
   #launcher;
   #env;
@@ -25,6 +30,7 @@ export class Server {
 
   /**
    * The server is `--ephemeral` unless `durable` (a new data folder) or `dataDir` is given.
+   * With `store`, the URL of a database, it is one node of a cluster.
    * `launcher` is a command that ends by executing its arguments. Each process is killed after `lifeMs`.
    */
   constructor(options = {}) {
@@ -32,7 +38,10 @@ export class Server {
     this.dataDir = dataDir;
     this.protocol = options.protocol ?? "json";
     this.#launcher = options.launcher ?? [];
-    this.#args = [...(dataDir ? ["--data", dataDir] : ["--ephemeral"]), ...args];
+    this.#clustered = !options.store && process.env.NIXIE_TEST_POSTGRES;
+    const embedded = dataDir ? ["--data", dataDir] : ["--ephemeral"];
+    const storage = options.store ? ["--store", options.store] : this.#clustered ? ["--test-controls"] : embedded;
+    this.#args = [...storage, ...args];
     this.#env = env;
     this.#lifeMs = options.lifeMs ?? 300_000;
   }
@@ -42,24 +51,36 @@ export class Server {
   }
 
   async start() {
+    if (this.#clustered && this.#others.length === 0) {
+      const store = await newSchema(this.#clustered);
+      this.#others = [1, 2].map(() => new Server({ store, args: this.#args, env: this.#env }));
+      this.#args = ["--store", store, ...this.#args];
+    }
+    await Promise.all([this.#startProcess(), ...this.#others.map((node) => node.start())]);
+    if (this.#clustered) await balanced([this, ...this.#others]);
+    return this;
+  }
+
+  async #startProcess() {
     const listen = ["--listen", `127.0.0.1:${this.port}`];
     const [program, ...args] = [...this.#launcher, programPath("nixie"), ...listen, ...this.#args];
     this.child = new Child(program, args, { env: this.#env, timeoutMs: this.#lifeMs });
     this.url = (await this.child.waitForOutput(LISTENING))[2];
     this.sqs = SQS_CLIENTS[this.protocol](this.url);
-    return this;
   }
 
   /** SIGTERM, after which the server must exit with 0. */
   async stop() {
     const { code, signal, stderr } = await this.child.signal("SIGTERM");
+    await Promise.all(this.#others.map((node) => node.stop()));
     this.sqs.destroy();
     assert.equal(signal ?? code, 0, `nixie ended with ${signal ?? code}:\n${stderr}`);
   }
 
   /** kill -9. Fails if the server had crashed by itself. */
   async kill() {
-    const { code, signal, stderr } = await this.child.signal("SIGKILL");
+    const killing = [this.child.signal("SIGKILL"), ...this.#others.map((node) => node.kill())];
+    const [{ code, signal, stderr }] = await Promise.all(killing);
     this.sqs?.destroy();
     assert.ok(signal === "SIGKILL" || code === 0, `nixie ended with ${signal ?? code}:\n${stderr}`);
   }
@@ -86,6 +107,19 @@ export class Server {
     assert.equal(reply.status, 200, reply.text);
     return reply.json;
   }
+}
+
+/** Waits until each of `nodes` sees the shards spread evenly over just those. One that asks for a key is not asked. */
+export function balanced(nodes) {
+  const check = async ({ url }) => {
+    const { status, json } = await jsonCall(url, "Nixie.DescribeCluster");
+    if (status === 403) return;
+    const shares = json.Nodes.map((node) => node.Shards.length);
+    assert.equal(shares.length, nodes.length);
+    assert.equal(shares.reduce((sum, share) => sum + share), json.Shards);
+    assert.ok(Math.max(...shares) - Math.min(...shares) <= 1, `${shares}`);
+  };
+  return eventually(() => Promise.all(nodes.map(check)), { intervalMs: 50 });
 }
 
 /** Starts a server that is killed when the test `t` ends. The options are those of `Server`. */

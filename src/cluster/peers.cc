@@ -1,0 +1,188 @@
+#include "cluster/peers.h"
+
+#include "base/log.h"
+#include "base/pack.h"
+
+namespace nixie::cluster {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Parley::Kind;
+
+constexpr Duration busy_tick = 20ms;
+constexpr Duration longest_wait_for_owner = 2 * lease_span;
+constexpr int most_callers = 1024;
+
+std::unexpected<aws::Error> unavailable(std::string_view reason) {
+  return aws::error(aws::Code::service_unavailable, "{} Try again.", reason);
+}
+
+// The end of a channel that another node has dialled. It owns itself until its link closes.
+struct Visitor {
+  Executor& loop;
+  std::unique_ptr<Channel> channel;
+  std::map<std::uint64_t, std::shared_ptr<std::atomic<bool>>> calls;  // whether each has been abandoned
+};
+
+Detached answer(std::shared_ptr<Visitor> visitor, shard::Shards shards, const Peers::Answerer& answerer,
+                std::atomic<int>& answering, Parley parley) {
+  ++answering;
+  shard::Caller caller{shards, visitor->loop, visitor->calls[parley.call] = std::make_shared<std::atomic<bool>>(false)};
+  aws::Result<std::string> outcome;
+  try {
+    auto answered = answerer(caller, parley.shard, parley.question, std::move(parley.body));
+    outcome = co_await answered;
+  } catch (const std::exception& exception) {
+    log_error(fmt::format("a call from another node failed: {}", exception.what()));
+    outcome = aws::error(aws::Code::internal_failure, "The request failed. Its node's log says why.");
+  }
+  visitor->calls.erase(parley.call);
+  parley.kind = outcome ? Kind::reply : Kind::failure;
+  parley.body = outcome ? std::move(*outcome) : packed(outcome.error());
+  if (visitor->channel) visitor->channel->send(parley);
+  visitor->loop.post([&answering] { --answering; });
+}
+
+}  // namespace
+
+Peers::Peers(http::EventLoop& loop, std::string self, std::string secret, shard::Shards shards, Answerer answerer)
+    : loop_(loop),
+      self_(std::move(self)),
+      secret_(std::move(secret)),
+      shards_(shards),
+      answerer_(std::move(answerer)),
+      timer_(loop.make_timer()) {}
+
+Peers::~Peers() = default;
+
+void Peers::set_view(std::shared_ptr<const View> view) {
+  view_ = std::move(view);
+  loop_.post([this] {
+    const auto latest = this->view();
+    if (!latest) return;
+    for (const Member& member : latest->members) dial(member);
+    tick();
+  });
+}
+
+std::vector<std::string> Peers::reached() const {
+  const std::lock_guard lock(mutex_);
+  return reached_;
+}
+
+void Peers::accept(std::shared_ptr<http::Link> link, Executor& loop) {
+  if (callers_ >= most_callers) return;
+  ++callers_;
+  auto visitor = std::make_shared<Visitor>(Visitor{loop});
+  const auto hear = [this, weak = std::weak_ptr(visitor)](Parley parley) {
+    const auto owner = weak.lock();
+    if (parley.kind == Kind::call) {
+      answer(owner, shards_, answerer_, answering_, std::move(parley));
+    } else if (const auto found = owner->calls.find(parley.call); found != owner->calls.end()) {
+      *found->second = true;
+    }
+  };
+  const auto close = [this, visitor] {
+    for (const auto& [call, abandoned] : visitor->calls) *abandoned = true;
+    visitor->channel.reset();
+    --callers_;
+  };
+  visitor->channel = std::make_unique<Channel>(std::move(link), secret_, self_, Channel::End::dialled, hear, close);
+}
+
+void Peers::dial(const Member& member) {
+  if (channels_.contains(member.id)) return;
+  channels_[member.id] = std::make_unique<Channel>(
+      http::dial(loop_, member.url, peer_path), secret_, member.id, Channel::End::dialling,
+      [this](Parley parley) { hear(std::move(parley)); }, [this, id = member.id] { hang_up(id); });
+}
+
+void Peers::hang_up(const std::string& node) {
+  std::vector<std::uint64_t> lost;
+  for (const auto& [call, pending] : pending_) {
+    if (pending.sent_to == node) lost.push_back(call);
+  }
+  channels_.erase(node);
+  for (const std::uint64_t call : lost)
+    finish(call, unavailable("The node that had the request went silent, and it may or may not have taken effect."));
+}
+
+shard::Reply<std::string> Peers::call(shard::Caller& caller, store::ShardId shard, std::uint64_t question,
+                                      std::string body) {
+  struct Awaiter : std::suspend_always {
+    void await_suspend(std::coroutine_handle<> coroutine) {
+      pending.done = [this, coroutine](aws::Result<std::string> result) {
+        outcome = std::move(result);
+        loop.post(coroutine);
+      };
+      peers.loop_.post([this] {
+        const std::uint64_t call = pending.parley.call = ++peers.calls_;
+        if (peers.pending_.empty()) peers.timer_->set(busy_tick, [&self = peers] { self.tick(); });
+        peers.pending_.emplace(call, std::move(pending));
+        peers.dispatch(call);
+      });
+    }
+
+    Peers& peers;
+    Executor& loop;
+    Pending pending;
+    aws::Result<std::string> outcome;
+  };
+  caller.off_loop = false;
+  Awaiter awaiter{{},
+                  *this,
+                  caller.loop,
+                  {{Kind::call, 0, shard, question, std::move(body)},
+                   caller.abandoned,
+                   Clock::now() + (caller.waits_for_owner ? longest_wait_for_owner : -1ms)}};
+  co_await awaiter;
+  co_return std::move(awaiter.outcome);
+}
+
+void Peers::dispatch(std::uint64_t call) {
+  Pending& pending = pending_.at(call);
+  const auto latest = view();
+  if (!latest) return finish(call, unavailable("This node cannot reach the database."));
+  const auto channel = channels_.find(latest->owners.at(pending.parley.shard));
+  if (channel != channels_.end() && channel->second->is_open()) {
+    pending.sent_to = channel->first;
+    return channel->second->send(pending.parley);
+  }
+  if (Clock::now() > pending.deadline) finish(call, unavailable("No node that owns the resource can be reached."));
+}
+
+void Peers::hear(Parley parley) {
+  const auto found = pending_.find(parley.call);
+  if (found == pending_.end()) return;
+  if (parley.kind == Kind::reply) return finish(parley.call, std::move(parley.body));
+  auto error = unpacked<aws::Error>(parley.body);
+  if (error.code != aws::Code::not_owner) return finish(parley.call, std::unexpected(std::move(error)));
+  if (Clock::now() > found->second.deadline) return finish(parley.call, unavailable("The resource is changing nodes."));
+  found->second.sent_to.clear();
+}
+
+void Peers::finish(std::uint64_t call, aws::Result<std::string> outcome) {
+  pending_.extract(call).mapped().done(std::move(outcome));
+}
+
+void Peers::tick() {
+  for (auto next = pending_.begin(); next != pending_.end();) {
+    auto& [call, pending] = *next++;
+    if (pending.sent_to.empty()) {
+      pending.cancelled = false;
+      dispatch(call);
+    } else if ((pending.abandoned && (cancelling_ || *pending.abandoned)) && !std::exchange(pending.cancelled, true)) {
+      channels_.at(pending.sent_to)->send({Kind::cancel, call});
+    }
+  }
+  if (!pending_.empty()) timer_->set(busy_tick, [this] { tick(); });
+
+  // A channel to a node that has left closes by itself.
+  const std::lock_guard lock(mutex_);
+  reached_.clear();
+  for (const auto& [node, channel] : channels_) {
+    if (channel->is_open()) reached_.push_back(node);
+  }
+}
+
+}  // namespace nixie::cluster

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "base/time.h"
+
+struct pg_result;
+
+namespace nixie::store::postgres {
+
+// Parameters and results travel in binary. A string is bytea or text as it stands; these make the other types.
+[[nodiscard]] std::string bigint(std::uint64_t value);
+[[nodiscard]] std::string bytea_array(std::span<const std::string_view> items);
+
+// Valid while its visitor runs. Null reads as empty, or zero.
+struct Row {
+  const pg_result* result;
+  int index;
+
+  [[nodiscard]] std::string_view bytes(int column) const;
+  [[nodiscard]] std::uint64_t number(int column) const;  // of any integer type, or a boolean
+};
+
+struct Statement {
+  const char* sql;
+  std::vector<std::string> parameters;
+  Duration patience = std::chrono::seconds(8);  // for the server's silence
+};
+
+// Connections to the primary, opened as they are needed. Each call is one transaction in one round trip, so a node that
+// freezes holds no lock, and nothing rests on a session. Thread-safe.
+class Database {
+ public:
+  using Visit = std::function<Fallible<>(const Row&)>;
+
+  // Creates the schema if there is none. Refuses settings under which a crash would lose commits.
+  [[nodiscard]] static Fallible<std::shared_ptr<Database>> open(const std::string& url);
+
+  explicit Database(std::string url);
+  ~Database();
+
+  // After a failure it is unknown whether the statement took effect.
+  [[nodiscard]] Fallible<> run(const Statement& statement, const Visit& visit = {});
+
+  // The same, holding only one row at a time.
+  [[nodiscard]] Fallible<> stream(const Statement& statement, const Visit& visit);
+
+  // Marks the database as one that has lost acknowledged commits, so that no node uses it, and ends the program.
+  [[noreturn]] void stop_as_rewound(std::string_view evidence);
+
+ private:
+  class Connection;
+
+  [[nodiscard]] Fallible<> execute(const Statement& statement, const Visit& visit, bool row_by_row);
+  [[nodiscard]] Fallible<std::unique_ptr<Connection>> borrow();
+
+  std::string url_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_;  // the latest used is last
+};
+
+}  // namespace nixie::store::postgres
