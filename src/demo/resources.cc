@@ -35,7 +35,7 @@ aws::Result<> raise_alarm(queue::Catalog& catalog, const queue::QueueName& queue
       .evaluation_periods = 1,
       .threshold = 0,
       .comparison = "GreaterThanThreshold"};
-  config.actions.at(std::to_underlying(alarm::State::alarm)) = {topic_arn};
+  config.alarm_actions = {topic_arn};
   auto definition = alarm::Definition::of(queue.region(), queue.account(), std::move(config));
   NIXIE_TRY(definition);
   const std::string arn = definition->arn.arn();

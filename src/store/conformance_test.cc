@@ -7,6 +7,7 @@
 #include <thread>
 
 #include <gtest/gtest.h>
+#include <rocksdb/file_checksum.h>
 
 #include "store/encrypted_store.h"
 #include "store/memory_store.h"
@@ -144,6 +145,14 @@ TYPED_TEST(Conformance, AnExportShowsOneMomentWhileCommitsGoOn) {
     return store.commit(300, other, one_put("c", "new"));
   }));
   EXPECT_EQ(seen, (Contents{{"0 0 a", "old"}, {"0 1 b", ""}, {"300 0 c", "old"}}));
+}
+
+TEST(RocksDb, ItsChecksumIsStillCrc32c) {
+  const auto sum = rocksdb::GetFileChecksumGenCrc32cFactory()->CreateFileChecksumGenerator({});
+  sum->Update("1234", 4);
+  sum->Update("56789", 5);
+  sum->Finalize();
+  EXPECT_EQ(sum->GetChecksum(), "\xe3\x06\x92\x83");
 }
 
 TEST(Encryption, AValueThatIsChangedOrMovedDoesNotOpen) {
