@@ -5,13 +5,14 @@ import { parseArgs } from "node:util";
 
 import { alarmCells } from "./alarm-cells.mjs";
 import { consoleCells } from "./console-cells.mjs";
+import { deploymentCells } from "./deployment-cells.mjs";
 import { dlqCells } from "./dlq-cells.mjs";
 import { functionCells } from "./function-cells.mjs";
 import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
 import { topicCells } from "./topic-cells.mjs";
 
-const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells, ...alarmCells };
+const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells, ...deploymentCells, ...alarmCells };
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 

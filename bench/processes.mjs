@@ -1,16 +1,24 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 
 export const root = resolve(import.meta.dirname, "..");
 export const program = (name) => resolve(process.env.NIXIE_BIN_DIR ?? join(root, "build/bin"), name);
 
-const timeLimitMillis = 300_000;
+const timeLimitMillis = 900_000;
 const running = new Set();
 
 function status(pid, field) {
   return readFileSync(`/proc/${pid}/status`, "utf8").match(new RegExp(`^${field}:\\s*(\\S+)`, "m"))?.[1];
+}
+
+// Of a process and all that it has started, living or ended.
+export function cpuSeconds(pid) {
+  const read = (name) => (existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/${name}`, "utf8").split(" ") : []);
+  const own = read("stat").slice(13, 17).map((ticks) => ticks / 100);
+  const children = read(`task/${pid}/children`).filter(Boolean).map(cpuSeconds);
+  return [...own, ...children].reduce((sum, part) => sum + part, 0);
 }
 
 const allowedCores = status("self", "Cpus_allowed_list")

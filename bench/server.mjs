@@ -1,15 +1,14 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { Child, cores, program } from "./processes.mjs";
+import { Child, cores, cpuSeconds, program } from "./processes.mjs";
 
 // A running SQS server, and the few calls with which a cell sets up and checks its queues.
 class Server {
-  static async start(command, args) {
+  static async start(command, args, core = cores.server) {
     const server = new Server();
-    const child = (server.child = new Child(cores.server, command, args));
+    const child = (server.child = new Child(core, command, args));
     const ended = child.failure();
     while (!child.stdout.includes("\n")) {
       const outcome = await Promise.race([once(child.process.stdout, "data"), ended]);
@@ -30,8 +29,7 @@ class Server {
   }
 
   cpuSeconds() {
-    const [user, system] = readFileSync(`/proc/${this.child.process.pid}/stat`, "utf8").split(" ").slice(13, 15);
-    return (Number(user) + Number(system)) / 100;
+    return cpuSeconds(this.child.process.pid);
   }
 
   // Waits until the store's background work is over, which would make a quiet server look slower than it is.
@@ -65,7 +63,7 @@ class Server {
   }
 }
 
-class Queue {
+export class Queue {
   constructor(server, name, url) {
     Object.assign(this, { server, name, url });
   }
@@ -87,7 +85,7 @@ class Queue {
   // Runs nixie-load and gives its figures. A probe ends early when `stop` settles.
   async load(command, options, stop) {
     const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-    const address = ["--port", this.server.port, "--queue-url", this.url];
+    const address = ["--port", this.ports ?? this.server.port, "--queue-url", this.url];
     const child = new Child(cores.client, program("nixie-load"), [command, ...address, ...flags]);
     if (stop) Promise.allSettled([stop]).then(() => child.process.stdin.destroy());
     await child.succeeded();
@@ -112,6 +110,11 @@ export async function until(what, holds) {
 
 export function startNixie(folder, flags = []) {
   return Server.start(program("nixie"), ["--listen", "127.0.0.1:0", "--data", join(folder, "data"), ...flags]);
+}
+
+// A node of a cluster, which shares both cores with the others, the database and the generator.
+export function startNode(url) {
+  return Server.start(program("nixie"), ["--listen", "127.0.0.1:0", "--store", url], `${cores.server},${cores.client}`);
 }
 
 export function startFauxqs() {

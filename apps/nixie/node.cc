@@ -117,8 +117,9 @@ Fallible<> Node::make_front() {
       .test_controls = options_.test_controls,
       .keys = keys,
       .ready = &ready_});
-  if (options_.audit_log.empty() && data_folder().empty()) return {};
-  auto log = api::AuditLog::open(options_.audit_log.empty() ? data_folder() + "/audit.log" : options_.audit_log);
+  if (options_.audit_log.empty() && options_.store.ephemeral) return {};
+  const bool in_folder = options_.audit_log.empty() && !data_folder().empty();
+  auto log = api::AuditLog::open(in_folder ? data_folder() + "/audit.log" : options_.audit_log);
   NIXIE_TRY(log);
   front_->audit_log = std::move(*log);
   return {};

@@ -75,7 +75,8 @@ void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
   add_switch(app, "--no-auth", typed.no_auth, "Let anybody who can reach the address do anything");
   auto* cert = add_value(app, "--tls-cert", "FILE", options.tls_cert, "Serve HTTPS, with this PEM certificate chain");
   add_together(cert, add_value(app, "--tls-key", "FILE", options.tls_key, "Its private key"));
-  add_value(app, "--audit-log", "FILE", options.audit_log, "Default: audit.log in the data folder");
+  add_value(app, "--audit-log", "FILE", options.audit_log,
+            "Default: audit.log in the data folder; with --store, standard error");
   add_value(app, "--public-url", "URL", typed.public_url, "The start of the queue URLs that the server hands out");
   add_value(app, "--allow-host", "NAME", typed.allowed_hosts,
             "Another Host name to answer to; repeat it, or use commas")

@@ -15,6 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "aws/sigv4.h"
 #include "base/text.h"
 
 namespace nixie::load {
@@ -91,16 +92,28 @@ class Connection {
 
 }  // namespace
 
-double drive(Workload& workload, std::uint16_t port, std::size_t connections) {
+double drive(Workload& workload, const Target& target, std::size_t connections) {
   const Descriptor poller(checked(epoll_create1(0), "epoll_create1"));
   std::vector<Connection> pool(connections);
   std::vector<std::size_t> idle;
   for (std::size_t i = 0; i < connections; ++i) {
-    pool[i].open(port);
+    pool[i].open(target.ports[i % target.ports.size()]);
     epoll_event event{.events = EPOLLIN, .data = {.u64 = i}};
     checked(epoll_ctl(poller.get(), EPOLL_CTL_ADD, pool[i].socket(), &event), "epoll_ctl");
     idle.push_back(i);
   }
+
+  const std::string host = fmt::format("127.0.0.1:{}", target.ports.front());
+  const std::string time = aws::amz_date(wall_time());
+  const aws::SigningKey key(target.secret, time.substr(0, 8), "us-east-1", "sqs");
+  const auto signature = [&](std::string_view action, std::string_view body) {
+    if (target.secret.empty()) return std::string();
+    const std::string name = fmt::format("AmazonSQS.{}", action);
+    const auto headers = std::to_array<aws::SignedHeader>(
+        {{"content-type", "application/x-amz-json-1.0"}, {"host", host}, {"x-amz-date", time}, {"x-amz-target", name}});
+    return fmt::format("X-Amz-Date: {}\r\nAuthorization: {}\r\n", time,
+                       key.authorization("bench", {"POST", "/", "", headers, body, time}));
+  };
 
   std::string json;
   std::string request;
@@ -112,11 +125,11 @@ double drive(Workload& workload, std::uint16_t port, std::size_t connections) {
       request.clear();
       const bool query = workload.speaks_query();
       if (query) json.append("&Action=").append(action);
-      fmt::format_to(
-          std::back_inserter(request),
-          "POST / HTTP/1.1\r\nHost: 127.0.0.1:{}\r\nContent-Type: application/{}{}\r\nContent-Length: {}\r\n\r\n", port,
-          query ? "x-www-form-urlencoded" : "x-amz-json-1.0\r\nX-Amz-Target: AmazonSQS.", query ? "" : action,
-          json.size());
+      fmt::format_to(std::back_inserter(request),
+                     "POST / HTTP/1.1\r\nHost: {}\r\n{}Content-Type: application/{}{}\r\nContent-Length: {}\r\n\r\n",
+                     host, signature(action, json),
+                     query ? "x-www-form-urlencoded" : "x-amz-json-1.0\r\nX-Amz-Target: AmazonSQS.",
+                     query ? "" : action, json.size());
       pool[idle.back()].write(request += json);
     }
   };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nixie::load {
 
@@ -25,9 +26,14 @@ class Workload {
   [[nodiscard]] virtual bool done() const = 0;
 };
 
+struct Target {
+  std::vector<std::uint16_t> ports;  // connections take them in turn
+  std::string secret;                // if there is one, JSON calls are signed with it, as the key "bench"
+};
+
 // Runs `workload` against 127.0.0.1, one call at a time on each connection, and returns the seconds that it took.
 // It speaks just enough HTTP for that, so that it costs less than any server it measures.
 // Throws std::runtime_error at a status other than 200, a lost connection, or a minute without a reply.
-double drive(Workload& workload, std::uint16_t port, std::size_t connections);
+double drive(Workload& workload, const Target& target, std::size_t connections);
 
 }  // namespace nixie::load

@@ -12,7 +12,11 @@ int main(int argc, char** argv) {
   CLI::App app("Loads an SQS server on 127.0.0.1, checks every message, and prints its figures as JSON.");
   Options options;
   app.require_subcommand(1)->fallthrough();
-  app.add_option("--port", options.port)->required();
+  app.add_option("--port", options.target.ports, "Several, with commas, for a cluster")
+      ->required()
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--secret", options.target.secret, "Sign as the key named bench");
   auto* target = app.add_option_group("Target")->require_option(1);
   target->add_option("--queue-url", options.queue_url);
   target->add_option("--topic-arn", options.topic_arn);

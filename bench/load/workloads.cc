@@ -266,7 +266,7 @@ class Probe : public Sender {
 // If `cpuSeconds` is near `seconds`, this program may have been the bottleneck.
 std::string run(Workload& workload, const Options& options, const std::uint64_t& messages) {
   const std::clock_t cpu_before = std::clock();
-  const double seconds = drive(workload, options.port, options.connections);
+  const double seconds = drive(workload, options.target, options.connections);
   const double cpu = static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC;
   return fmt::format(R"({{"messages":{},"seconds":{},"cpuSeconds":{}}})", messages, seconds, cpu);
 }
@@ -297,7 +297,7 @@ std::string probe(const Options& options) {
   Options single = options;
   single.batch = single.connections = 1;
   Probe workload(single);
-  drive(workload, single.port, single.connections);
+  drive(workload, single.target, single.connections);
   std::vector<double>& millis = workload.millis;
   std::ranges::sort(millis);
   return fmt::format(R"({{"messages":{},"p99Millis":{}}})", millis.size(), millis.at(millis.size() * 99 / 100));

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <string>
 
+#include "connections.h"
+
 namespace nixie::load {
 
 struct Options {
-  std::uint16_t port = 0;
+  Target target;
   std::string queue_url;
   std::string topic_arn;
   std::size_t connections = 64;

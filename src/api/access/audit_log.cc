@@ -7,6 +7,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/rotating_file_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
 
 #include "access/keyring.h"
 #include "aws/encode.h"
@@ -47,7 +48,9 @@ Fallible<AuditLog> AuditLog::open(const std::string& path) {
     // Something like /dev/stderr must not be renamed.
     const auto kind = std::filesystem::symlink_status(path).type();
     spdlog::sink_ptr sink;
-    if (kind == std::filesystem::file_type::not_found || kind == std::filesystem::file_type::regular) {
+    if (path.empty()) {
+      sink = std::make_shared<spdlog::sinks::stderr_sink_mt>();
+    } else if (kind == std::filesystem::file_type::not_found || kind == std::filesystem::file_type::regular) {
       sink = std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, bytes_per_file, older_files, false, handlers);
     } else {
       sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path, false, handlers);

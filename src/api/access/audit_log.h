@@ -17,6 +17,7 @@ namespace nixie::api {
 // resources' names, so no message and no secret. Thread-safe.
 class AuditLog {
  public:
+  // With no path, it goes to standard error.
   [[nodiscard]] static Fallible<AuditLog> open(const std::string& path);
 
   void record(const http::Request& request, const Intent& intent, int status) const;
