@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import json
 import logging
 import os
@@ -160,6 +161,8 @@ def call_handler(handler: Handler, body: bytes, context: Context) -> str:
 
 def main() -> None:
     connection = Connection()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(stream=sys.stdout, format="[%(levelname)s]\t%(message)s")
     sys.path[0] = os.environ["LAMBDA_TASK_ROOT"]
     sys.meta_path.insert(0, EndpointTeacher)

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t max_admitted = 1000;
 
+constexpr Duration rest_between_changes{100};
+
 // For the invocations that are running when the server stops. Those that take longer run again after the next start.
 constexpr std::chrono::seconds time_to_finish{2};
 
@@ -32,6 +34,17 @@ struct Runner::Works {
     floor.progress.ring();
   }
 
+  // Each ring has every function and trigger looked at, so a burst of changes shares a few.
+  void ring_for_change() {
+    if (std::exchange(change_waiting, true)) return;
+    const auto rest = std::chrono::ceil<Duration>(rang_at + rest_between_changes - std::chrono::steady_clock::now());
+    change_timer->set(std::max(rest, Duration()), [this] {
+      change_waiting = false;
+      rang_at = std::chrono::steady_clock::now();
+      ring();
+    });
+  }
+
   void keep_time() {
     fleet.sweep();
     ring();
@@ -51,6 +64,9 @@ struct Runner::Works {
   Fleet fleet{loop, workshop, {}};
   Floor floor;
   std::unique_ptr<Timer> timer = loop->make_timer();
+  std::unique_ptr<Timer> change_timer = loop->make_timer();
+  std::chrono::steady_clock::time_point rang_at;
+  bool change_waiting = false;
 };
 
 Fallible<std::unique_ptr<Runner>> Runner::start(Settings settings) {
@@ -95,7 +111,7 @@ shard::Reply<Completion> Runner::invoke(Invocation invocation, Executor& home) {
 void Runner::note_change() {
   if (!works_) return;
   ++works_->floor.changes;
-  works_->loop->post([this] { works_->ring(); });
+  works_->loop->post([this] { works_->ring_for_change(); });
 }
 
 Fallible<std::string> Runner::read_zip(const Function& function, const Code& code) const {

@@ -134,6 +134,11 @@ def handler(event, context):
   assert.match(error.stackTrace[0], /app\.py", line 7/);
 });
 
+functionTest("Python: an error that cannot be printed as it is still arrives", async (server) => {
+  const fn = await createFunction(server, { "app.py": "def handler(event, context): raise ValueError(event)" }, PYTHON);
+  assert.equal((await fn.error("half \ud800")).errorMessage, "half \ud800");
+});
+
 functionTest("a custom runtime speaks the Runtime API with an ordinary HTTP client", async (server) => {
   const bootstrap = `#!/usr/bin/python3
 import os, urllib.request, urllib.error
