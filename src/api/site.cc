@@ -66,8 +66,8 @@ bool Site::is_cross_site(const http::Request& request) const {
   const auto origin = request.header("origin");
   if (const auto page = origin ? origin : request.header("referer")) {
     const auto url = urls::parse_uri(*page);
-    return !url || !(equal_ignoring_case(url->encoded_authority(), request.header("host").value_or("?")) ||
-                     (!public_origin_.empty() && equal_ignoring_case(url->encoded_origin(), public_origin_)));
+    return !url || (!equal_ignoring_case(url->encoded_authority(), request.header("host").value_or("?")) &&
+                    (public_origin_.empty() || !equal_ignoring_case(url->encoded_origin(), public_origin_)));
   }
   // To a host that it does not count as secure, a browser sends none of those with an image that a page embeds.
   return !fetch_site && request.header("user-agent").value_or("").starts_with("Mozilla/") &&

@@ -84,7 +84,8 @@ std::expected<std::size_t, Response> RequestParser::feed(std::string_view bytes)
     const std::size_t step = parser.put(boost::asio::buffer(bytes.substr(used)), error);
     used += step;
     // Beast applies its limit to each call, not to the whole head.
-    if (in_head && (state_->head_bytes += step) > max_head_bytes) return std::unexpected(head_too_large());
+    if (in_head) state_->head_bytes += step;
+    if (state_->head_bytes > max_head_bytes) return std::unexpected(head_too_large());
   }
   if (error == beast::http::error::need_more) {
     return bytes.size() - used < max_head_bytes ? std::expected<std::size_t, Response>(used)

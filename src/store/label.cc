@@ -39,7 +39,8 @@ Fallible<Label> Label::propose(Store& store) const {
     auto stored = read(store);
     NIXIE_TRY(stored);
     if (*stored) return **stored;
-    if ((committed = commit(store, *epoch))) return *this;
+    committed = commit(store, *epoch);
+    if (committed) return *this;
     std::this_thread::sleep_for(std::chrono::milliseconds(random64() % 100));
   }
   return std::unexpected(committed.error());

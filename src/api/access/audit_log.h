@@ -8,7 +8,7 @@
 #include "http/exchange.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming): spdlog's name.
 }
 
 namespace nixie::api {

@@ -46,7 +46,8 @@ Reply<std::string> answer_peer(const Front& front, shard::Caller& caller, store:
   Call call(front.backend, request);
   call.base_url = base_url;
   // The node that the client reached has checked the signature.
-  if (!key_id.empty() && (front.keys == nullptr || !(call.intent.key = front.keys->find(key_id)))) {
+  if (front.keys != nullptr) call.intent.key = front.keys->find(key_id);
+  if (!key_id.empty() && !call.intent.key) {
     co_return aws::error(aws::Code::invalid_client_token_id, "The node that owns the resource does not have this key.");
   }
   auto answered = front.answer(call);
