@@ -75,20 +75,28 @@ Result<> QueryDocument::add(std::string_view form) {
   if (std::ranges::count(form, '&') >= static_cast<std::ptrdiff_t>(max_query_parameters)) {
     return error(code, "The request has more than {} parameters.", max_query_parameters);
   }
-  for (const std::string_view parameter : split(form, '&')) {
+  // Most names and values have no escape, and can point into one copy of the form.
+  const auto decode = [this](std::string_view text) -> std::optional<std::string_view> {
+    if (!text.contains('%') && !text.contains('+')) return text;
+    auto decoded = percent_decode(text, Plus::space);
+    return decoded ? std::optional<std::string_view>(decoded_.emplace_back(std::move(*decoded))) : std::nullopt;
+  };
+  for (const std::string_view parameter : split(decoded_.emplace_back(form), '&')) {
     if (parameter.empty()) continue;
     const std::size_t equals = std::min(parameter.find('='), parameter.size());
-    auto name = percent_decode(parameter.substr(0, equals), Plus::space);
-    auto value = percent_decode(parameter.substr(std::min(equals + 1, parameter.size())), Plus::space);
+    const auto name = decode(parameter.substr(0, equals));
+    const auto value = decode(parameter.substr(std::min(equals + 1, parameter.size())));
     if (!name || !value)
       return error(code, "The parameter {} has a malformed % escape.", excerpt(parameter.substr(0, equals)));
     if (name->size() > 256 || std::ranges::count(*name, '.') >= static_cast<std::ptrdiff_t>(max_query_depth)) {
       return error(code, "The parameter name {} is too long or too deeply nested.", excerpt(*name));
     }
     Node* node = &root_;
-    const std::string_view path = decoded_.emplace_back(std::move(*name));
-    for (const std::string_view part : split(path, '.')) node = &child_of(*node, {path.begin(), part.end()}, part);
-    node->text = decoded_.emplace_back(std::move(*value));
+    for (std::size_t start = 0, end = 0; start <= name->size(); start = end + 1) {
+      end = std::min(name->find('.', start), name->size());
+      node = &child_of(*node, name->substr(0, end), name->substr(start, end - start));
+    }
+    node->text = *value;
   }
   return {};
 }
@@ -96,6 +104,9 @@ Result<> QueryDocument::add(std::string_view form) {
 Node& QueryDocument::child_of(Node& parent, std::string_view path, std::string_view part) {
   constexpr std::size_t searched = 16;
   std::vector<Node>& children = parent.children;
+  // Parameters mostly come in order.
+  if (!children.empty() && children.back().name == part) return children.back();
+  if (children.empty()) children.reserve(2);
   for (std::size_t place = 0; place < std::min(searched, children.size()); ++place) {
     if (children[place].name == part) return children[place];
   }
