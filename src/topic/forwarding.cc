@@ -6,6 +6,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "queue/queue.h"
+#include "queue/send.h"
 #include "topic/envelope.h"
 
 namespace nixie::topic {
@@ -36,6 +37,15 @@ void keep_dead_letter(Topics& topics, const Subscription& subscription, const qu
   hidden->backlog.append({.sent_at = message.death->died_at, .hidden_until = due, .phase = queue::Phase::delayed},
                          message, now);
   topics.post_agenda().no_later_than(subscription.id, due);
+}
+
+// A queue of this shard takes the message in the publish's own commit, which saves storing a parcel. It must not
+// overtake those that are on their way.
+bool lands_at_once(Topics& topics, const Subscription& subscription, const queue::Message& message, Timestamp now) {
+  queue::Catalog& catalog = topics.catalog();
+  queue::Queue* near = subscription.protocol == Protocol::sqs ? catalog.find(*subscription.target) : nullptr;
+  return near != nullptr && !catalog.commons().outbox.carries(subscription.id, queue::Errand::notification) &&
+         notify(*near, message, now);
 }
 
 // Empty if the message landed.
@@ -79,6 +89,8 @@ void forward(Topics& topics, const Subscription& subscription, const queue::Mess
     topics.post_agenda().no_later_than(subscription.id, turn.now);
     return;
   }
+  if (lands_at_once(topics, subscription, message, turn.now))
+    return count(topics, subscription, Measure::notifications_delivered);
   turn.departures.push_back(topics.catalog().commons().outbox.add({subscription.id, *subscription.target},
                                                                   queue::Errand::notification, {.message = message}));
 }

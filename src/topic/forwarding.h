@@ -6,7 +6,8 @@
 #include "topic/topics.h"
 
 // The way of one message to one subscriber, and to its dead-letter queue. Queues and functions are reached by
-// transfers, on the subscription's lanes. Letters for webhooks and mail wait in the subscription's hidden queue.
+// transfers, on the subscription's lanes, unless the queue is at hand. Letters for webhooks and mail wait in the
+// subscription's hidden queue.
 namespace nixie::topic {
 
 // What a letter's headers say of it. It travels in the place of the deduplication id, which no standard queue reads,

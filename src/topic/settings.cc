@@ -95,7 +95,7 @@ Fallible<bool> read_topic_attribute(const std::string& name, std::string& value,
     if (!policy) return failure("{}", policy.error().message);
     value = *policy;
   }
-  if (name == "DisplayName" && value.size() > 400) return failure("It can be at most 100 characters long.");
+  if (name == "DisplayName" && value.size() > 400) return failure("It can be at most 400 bytes long.");
   if (name == "Policy" || name == "DisplayName" || name == "KmsMasterKeyId") return true;
   if (name == "DeliveryPolicy") return read_delivery(value, DeliveryPolicy::of_topic, settings.delivery);
   if (name == "TracingConfig") return read_choice(value, "PassThrough", "Active");
