@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <future>
+#include <limits>
 #include <random>
 
 #include "alarm/watch.h"
@@ -76,37 +77,32 @@ std::string error_for(std::string_view body) {
   return "";
 }
 
+// The shard's own shipments would land in the present. Both ends are in this catalog and are stored in one batch, so
+// there is no commit to wait for. Returns whether there were any.
+bool land_parcels(queue::Catalog& catalog, Timestamp now) {
+  queue::Outbox& outbox = catalog.commons().outbox;
+  outbox.flush();
+  const auto shipments = outbox.take_shipments(std::numeric_limits<std::uint64_t>::max());
+  for (const queue::Shipment& shipment : shipments) catalog.settle(shipment.lane, catalog.accept(shipment, now), now);
+  return !shipments.empty();
+}
+
 class Incident {
  public:
   explicit Incident(std::string_view account) : account_(account) {}
 
-  // One round a run, because a FIFO group waits for its dead letters to land.
+  // All in one turn of the shard, so that nothing of the present comes between the events of the past.
   Outcome<shard::Next> run(queue::Catalog& catalog, queue::Turn& turn) {
-    alarm::Metrics& metrics = catalog.annex<alarm::Watch>().metrics();
-    if (round_ == 0) {
-      start_ = alarm::floor_to(turn.now, round_length) - rounds * round_length;
-      // Puts off the next sample of the present, after which no sample of the past would be taken.
-      metrics.advance(turn.now + alarm::step);
+    const Timestamp start = alarm::floor_to(turn.now, round_length) - rounds * round_length;
+    turn.now = start;
+    NIXIE_TRY(set_stage(catalog, turn));
+    for (int round = 0; round < rounds; ++round) {
+      turn.now = start + round * round_length;
+      for (const Feed& feed : feeds) NIXIE_TRY(play(catalog, feed, round, turn));
+      if (round == 0) NIXIE_TRY(raise_alarms(catalog, turn));
+      catalog.annex<alarm::Watch>().metrics().record(turn.now);
     }
-    turn.now = start_ + round_ * round_length;
-    if (round_ == 0) NIXIE_TRY(set_stage(catalog, turn));
-    metrics.record(turn.now);
-    if (round_ == rounds) {
-      for (const char* name : {"checkout-dlq", "shipments-dlq.fifo"}) {
-        NIXIE_TRY(raise_alarm(catalog, name_of(name), topic_arn("on-call"), start_ + round_length, turn));
-      }
-      return shard::Next();
-    }
-    for (const Feed& feed : feeds) {
-      queue::Queue& queue = *catalog.find(name_of(feed.name));
-      const auto failures_before = [&](int round) { return std::lround(feed.failures * share_before(round)); };
-      for (auto left = failures_before(round_ + 1) - failures_before(round_); left > 0; --left) {
-        NIXIE_TRY(produce(queue, feed, turn));
-      }
-      NIXIE_TRY(consume(queue, turn));
-    }
-    ++round_;
-    return shard::Next{.again_after_departures = true};
+    return shard::Next();
   }
 
  private:
@@ -133,6 +129,25 @@ class Incident {
     const std::string policy = fmt::format(R"({{"deadLetterTargetArn":"{}","maxReceiveCount":3}})", target.arn());
     NIXIE_TRY(create_queue(catalog, target, {{"MessageRetentionPeriod", "1209600"}}, now));
     return create_queue(catalog, name_of(feed.name), {{"RedrivePolicy", policy}}, now);
+  }
+
+  aws::Result<> raise_alarms(queue::Catalog& catalog, queue::Turn& turn) const {
+    for (const char* name : {"checkout-dlq", "shipments-dlq.fifo"}) {
+      NIXIE_TRY(raise_alarm(catalog, name_of(name), topic_arn("on-call"), turn));
+    }
+    return {};
+  }
+
+  Outcome<> play(queue::Catalog& catalog, const Feed& feed, int round, queue::Turn& turn) {
+    queue::Queue& queue = *catalog.find(name_of(feed.name));
+    const auto failures_before = [&](int end) { return std::lround(feed.failures * share_before(end)); };
+    for (auto left = failures_before(round + 1) - failures_before(round); left > 0; --left) {
+      NIXIE_TRY(produce(queue, feed, turn));
+    }
+    // A FIFO group waits for its dead letters to land.
+    NIXIE_TRY(consume(queue, turn));
+    while (land_parcels(catalog, turn.now)) NIXIE_TRY(consume(queue, turn));
+    return {};
   }
 
   aws::Result<> produce(queue::Queue& queue, const Feed& feed, queue::Turn& turn) {
@@ -179,8 +194,6 @@ class Incident {
   topic::Signer signer_ = topic::Signer::generate();
   std::minstd_rand random_;                           // unseeded, so that every demo has the same counts
   std::uint64_t next_order_ = 9'007'199'254'740'992;  // past what a double holds
-  Timestamp start_;
-  int round_ = 0;
 };
 
 }  // namespace
@@ -208,7 +221,7 @@ or in another terminal:
   export AWS_ENDPOINT_URL={1} AWS_REGION={2} AWS_ACCESS_KEY_ID=demo AWS_SECRET_ACCESS_KEY=demo
   {0} ls
   {0} why checkout-dlq
-  {0} redrive checkout-dlq --where '.body.mode == "exprss"' --edit '.body.mode = "express"'
+  {0} redrive checkout-dlq --where '.body.mode == "exprss"' --edit '.body.mode = "express"' --rate 1000
 )",
                      dlq, url, region);
 }

@@ -25,7 +25,7 @@ aws::Result<> create_topic(queue::Catalog& catalog, const std::string& arn, cons
 }
 
 aws::Result<> raise_alarm(queue::Catalog& catalog, const queue::QueueName& queue, const std::string& topic_arn,
-                          Timestamp since, queue::Turn& turn) {
+                          queue::Turn& turn) {
   alarm::Config config{
       .name = fmt::format("{} is not empty", queue.name()),
       .description = "Orders are failing. Open the queue to see why.",
@@ -40,8 +40,8 @@ aws::Result<> raise_alarm(queue::Catalog& catalog, const queue::QueueName& queue
   NIXIE_TRY(definition);
   const std::string arn = definition->arn.arn();
   auto& watch = catalog.annex<alarm::Watch>();
-  NIXIE_TRY(watch.put(std::move(*definition), queue::QueueId{random64()}, {}, since));
-  watch.set_state(*watch.find(arn), {alarm::State::alarm, "Threshold Crossed: the queue holds messages.", {}, since},
+  NIXIE_TRY(watch.put(std::move(*definition), queue::QueueId{random64()}, {}, turn.now));
+  watch.set_state(*watch.find(arn), {alarm::State::alarm, "Threshold Crossed: the queue holds messages.", {}, turn.now},
                   turn);
   return {};
 }

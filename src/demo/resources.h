@@ -15,8 +15,8 @@ namespace nixie::demo {
 [[nodiscard]] aws::Result<> create_topic(queue::Catalog& catalog, const std::string& arn,
                                          const queue::QueueName& subscriber, queue::Turn& turn);
 
-// An alarm that has been on since `since`, and stays on until the queue is empty.
+// An alarm that is on from the turn's time until the queue is empty.
 [[nodiscard]] aws::Result<> raise_alarm(queue::Catalog& catalog, const queue::QueueName& queue,
-                                        const std::string& topic_arn, Timestamp since, queue::Turn& turn);
+                                        const std::string& topic_arn, queue::Turn& turn);
 
 }  // namespace nixie::demo

@@ -1,5 +1,6 @@
 // The dlq command that does what a task does.
 import { endpoint } from "../api/request";
+import { bytesIn } from "../lib/format";
 import { nameIn, route } from "../lib/route";
 import type { Plan, Task } from "./task";
 
@@ -31,7 +32,7 @@ export function commandFor(queue: string, task: Task, { rate, destinationArn, ed
     region: route.value.region,
   };
   const given = Object.entries(flags).flatMap(([flag, value]) => (value ? [{ flag, value }] : []));
-  if (given.some(({ value }) => new Blob([value]).size > MAX_ARGUMENT_BYTES)) return undefined;
+  if (given.some(({ value }) => bytesIn(value) > MAX_ARGUMENT_BYTES)) return undefined;
   const words = given.map(({ flag, value }) => `--${flag}${value.startsWith("-") ? "=" : " "}${quoted(value)}`);
   return ["dlq", command, ...words].join(" ");
 }

@@ -14,6 +14,9 @@ export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> 
   });
 }
 
+/** Drawing after each of a thousand quick calls would take longer than the calls. */
+const REDRAW_MS = 250;
+
 export interface Loaded<T> {
   /** The last value that was loaded for this key, which stays through a reload and through an error. */
   value?: T;
@@ -46,12 +49,18 @@ export function useLoad<T>(
     const update = (change: { value?: T; error?: string; busy: boolean }) => {
       if (!signal.aborted) setState((old) => ({ ...(old?.key === key ? old : { key }), ...change }));
     };
+    let shownAt = -Infinity;
+    const show = (value: T) => {
+      if (performance.now() - shownAt < REDRAW_MS) return;
+      shownAt = performance.now();
+      update({ value, busy: true });
+    };
     void (async () => {
       update({ busy: true });
       while (!signal.aborted) {
         const started = performance.now();
         try {
-          const value = await latest.current(signal, (partial) => update({ value: partial, busy: true }));
+          const value = await latest.current(signal, show);
           update({ value, error: undefined, busy: false });
         } catch (error) {
           update({ error: messageOf(error), busy: false });

@@ -17,6 +17,8 @@ export function span(milliseconds: number): string {
   return `${Math.max(0, Math.floor(milliseconds / 1000))} s`;
 }
 
+export const bytesIn = (text: string): number => new TextEncoder().encode(text).length;
+
 export const clipped = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
 

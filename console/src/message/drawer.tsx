@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { listMessages, payloadOf, type Attribute, type Message } from "../api/messages";
 import type { Task, Verb } from "../bulk/task";
 import { useLoad } from "../lib/async";
-import { clipped, counted } from "../lib/format";
+import { bytesIn, clipped, counted } from "../lib/format";
 import { isShortcut } from "../lib/keyboard";
 import { go, linkWith, nameIn } from "../lib/route";
 import { Code } from "../ui/code";
@@ -76,7 +76,7 @@ function Details({ message, act }: { message: Message; act: (verb: Verb) => void
   const facts = {
     "Message id": message.MessageId,
     State: message.State,
-    Size: counted(new Blob([message.Body]).size, "byte"),
+    Size: counted(bytesIn(message.Body), "byte"),
     Group: MessageGroupId,
     "Deduplication id": MessageDeduplicationId,
   };

@@ -10,15 +10,15 @@ import { DeathChart } from "./death-chart";
 const KINDS = { error: "Error", payload: "Inferred from content", unexplained: "Unexplained" };
 const SOURCES_SHOWN = 3;
 
-export function Causes({
-  summary,
-  depth,
-  where,
-}: {
+interface Props {
   summary: Loaded<Summary | undefined>;
   depth: number;
+  /** Whether the summary is made again whenever the depth changes. */
+  follows: boolean;
   where?: string;
-}) {
+}
+
+export function Causes({ summary, depth, follows, where }: Props) {
   const { total = 0, causes = [], timeline } = summary.value ?? {};
   const expires = Math.min(...causes.map((cause) => cause.expires ?? Infinity));
   return (
@@ -26,9 +26,9 @@ export function Causes({
       <section class="card" aria-label="Causes">
         <header>
           <h2>Why they failed</h2>
-          {summary.value && total !== depth && !summary.busy ? (
+          {summary.value && !summary.busy && (summary.error || (!follows && total !== depth)) ? (
             <button class="small" onClick={summary.reload} title={summary.error}>
-              These are of {grouped(total)}. Count again
+              Out of date. Count again
             </button>
           ) : (
             <span class="muted">{summary.busy ? "Counting…" : "Pick a cause to see, fix or redrive its messages"}</span>

@@ -22,7 +22,8 @@ export function Triage({ queue, catalog, changed }: QueueProps) {
   const { where, q, ref } = route.value.params;
   const [task, setTask] = useState<Task>();
   const [tasksDone, setTasksDone] = useState(0);
-  const version = `${tasksDone} ${queue.depth <= FOLLOWED_DEPTH && queue.depth}`;
+  const follows = queue.depth <= FOLLOWED_DEPTH;
+  const version = `${tasksDone} ${follows && queue.depth}`;
   const filter = { Where: where, Search: q?.trim() || undefined };
   const pages = useMessagePages(queue.Name, filter, version);
   const messages = pages.loaded.value?.messages ?? [];
@@ -65,7 +66,7 @@ export function Triage({ queue, catalog, changed }: QueueProps) {
         </div>
       ) : (
         <>
-          {isDlq && <Causes summary={summary} depth={queue.depth} where={where} />}
+          {isDlq && <Causes summary={summary} depth={queue.depth} follows={follows} where={where} />}
           <section class="card" aria-label="Messages">
             <div class="toolbar">
               <Search label="Search messages" />

@@ -43,7 +43,7 @@ export function FiringAlarms({ firing }: { firing: Loaded<Alarm[]> }) {
           >
             {alarm.AlarmName}
           </a>
-          <span class="clip">{alarm.AlarmDescription || conditionOf(alarm)}</span>
+          <span class="clip wide">{alarm.AlarmDescription || conditionOf(alarm)}</span>
           <span class="wide">
             firing for <When time={alarm.StateUpdatedTimestamp * 1000} bare />
           </span>

@@ -1,8 +1,9 @@
 // The console in a browser tab, worked as a person would: by roles and visible words.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { test } from "node:test";
 import { run, programPath, scratchFolder } from "../support/processes.mjs";
-import { serverTest } from "../support/server.mjs";
+import { startServer } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { launchChromium } from "./chromium.mjs";
 
@@ -92,7 +93,8 @@ class Tab {
  */
 export function consoleTest(name, ...rest) {
   const [body, options] = rest.reverse();
-  serverTest(name, options, async (server, t) => {
+  test(name, { skip: options?.skip }, async (t) => {
+    const server = await startServer(t, options);
     const browser = await launchChromium();
     t.after(() => browser.close());
     const page = await browser.newPage({ locale: "en-US" });

@@ -4,7 +4,9 @@ import { consoleTest } from "./tab.mjs";
 
 const named = (server, name) => new Queue(server, name, name);
 
-consoleTest("the demo's incident is resolved by clicking", { args: ["--demo"] }, async (tab, server) => {
+const demo = { args: ["--demo"], skip: process.env.NIXIE_TEST_POSTGRES && "the demo runs in memory" };
+
+consoleTest("the demo's incident is resolved by clicking", demo, async (tab, server) => {
   const [dlq, orders, billing] = ["checkout-dlq", "orders", "billing"].map((name) => named(server, name));
   const dead = await dlq.list();
   const having = (text) => dead.filter(({ Body }) => Body.includes(text));
@@ -12,6 +14,7 @@ consoleTest("the demo's incident is resolved by clicking", { args: ["--demo"] },
 
   await tab.page.goto(server.url);
   await tab.sees("5,000 dead letters in 2 of");
+  await tab.sees(/^Oldest3\d min$/);
   await tab.page.getByRole("img", { name: /^From \d\d? to 4,500 in (29|3\d) min/ }).waitFor();
   await tab.follow("checkout-dlq is not empty", tab.page.getByLabel("Firing alarms"));
   await tab.page.getByRole("img", { name: /^4,500 deaths since/ }).waitFor();
