@@ -4,11 +4,13 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "alarm/built_in.h"
 #include "api/call.h"
 #include "aws/arn.h"
 #include "base/text.h"
 #include "resources/code.h"
 #include "resources/entry.h"
+#include "resources/own_client.h"
 
 namespace nixie::resources {
 namespace {
@@ -119,6 +121,15 @@ void read_trigger(Entry& entry, Trigger& trigger) {
   }
 }
 
+// PutMetricAlarm takes any name, as on AWS, and a misspelt one makes an alarm that never goes on.
+bool is_never_reported(const json::object& members) {
+  alarm::MetricId metric{.name = text_of(value_at(members, "/MetricName")),
+                         .space = text_of(value_at(members, "/Namespace"))};
+  for (const json::value& dimension : members.at("Dimensions").as_array())
+    metric.dimensions.emplace(text_of(dimension.at("Name")), text_of(dimension.at("Value")));
+  return alarm::is_reserved(metric.space) && !alarm::is_built_in(metric);
+}
+
 void read_alarm(Entry& entry, Resource& alarm) {
   json::array dimensions;
   for (const auto& [kind, space, dimension] : {std::tuple{"queue", "AWS/SQS", "QueueName"},
@@ -137,8 +148,12 @@ void read_alarm(Entry& entry, Resource& alarm) {
   }
   alarm.settings["Dimensions"] = std::move(dimensions);
   alarm.settings["AlarmName"] = alarm.name;
-  entry.copy(text, {"namespace", "metric_name", "statistic", "unit", "comparison_operator", "treat_missing_data",
-                    "alarm_description"});
+  entry.copy(text,
+             {"namespace", "statistic", "unit", "comparison_operator", "treat_missing_data", "alarm_description"});
+  const Yaml& metric = entry.require("metric_name");
+  alarm.settings["MetricName"] = entry.text(metric);
+  if (is_never_reported(alarm.settings))
+    entry.refuse(metric, "Nixie reports no metric of this name with these dimensions. Letter case matters");
   entry.copy(integer, {"period", "evaluation_periods", "datapoints_to_alarm"});
   entry.copy(number, {"threshold"});
   entry.copy(flag, {"actions_enabled"});

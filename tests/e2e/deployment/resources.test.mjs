@@ -161,7 +161,7 @@ test("a mistake at the end of a file changes nothing and contacts nobody", async
 queues: {old: {visibility_timeout: 5}, new: }
 topics: {t: }
 subscriptions: [{topic: t, url: "${hook.url}"}]
-alarms: {a: {queue: new}}`);
+alarms: {a: {queue: new, metric_name: NumberOfMessagesSent, period: 7}}`);
   assert.match(await refusal(args, ["--data", server.dataDir]), /nixie\.yaml, line 5: alarm 'a': /);
   await server.start();
   assert.equal((await server.sqs.listQueues({})).QueueUrls.length, 1);
@@ -193,7 +193,8 @@ test("a mistake is reported with its line", async () => {
     [`${withQueue}subscriptions:\n  - {topic: t, queue: q}\n  - {topic: t, queue: q}`, /line 5: .*on line 4 too/],
     [`${withQueue}subscriptions:\n  - {topic: t, email: a@example.com}`, /line 4: .*--smtp-url/],
     [`${withQueue}subscriptions:\n  - topic: t\n    queue: q\n    filter_policy: {a: 1}`, /line 6: .*FilterPolicy/],
-    [`${withQueue}alarms:\n  a:\n    alarm_actions: [t]`, /line 5: .*\{topic: NAME\}/],
+    [`${withQueue}alarms:\n  a:\n    alarm_actions: [t]\n    metric_name: m`, /line 5: .*\{topic: NAME\}/],
+    [`${withQueue}alarms:\n  a:\n    queue: q\n    metric_name: Depth`, /line 6: .*no metric of this name/],
     ["functions:\n  f:\n    code: nowhere", /line 3: .*no file at .*nowhere/],
     [`functions:\n  f: {${FUNCTION}, dead_letter_queue: q}`, /line 2: .*no queue is named 'q'/],
     [`${withQueue}functions: {f: {${FUNCTION}, timeout: 60}}\ntriggers: [{queue: q, function: f}]`, /line 4: .*timeout/],
