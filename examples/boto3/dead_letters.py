@@ -21,7 +21,7 @@ def attribute(url: str, name: str) -> str:
 
 def create_queue(name: str, **attributes: str) -> tuple[str, str]:
     if name.endswith(".fifo"):
-        attributes |= {"FifoQueue": "true", "ContentBasedDeduplication": "true"}
+        attributes["FifoQueue"] = "true"
     url = sqs.create_queue(QueueName=name, Attributes=attributes)["QueueUrl"]
     return url, attribute(url, "QueueArn")
 
@@ -37,15 +37,16 @@ def there_and_back(suffix: str) -> None:
     name = f"orders{suffix}"
     dlq, dlq_arn = create_queue(f"orders-dlq{suffix}")
     policy = json.dumps({"deadLetterTargetArn": dlq_arn, "maxReceiveCount": 2})
-    queue, queue_arn = create_queue(name, RedrivePolicy=policy, VisibilityTimeout="0")
+    queue, queue_arn = create_queue(name, RedrivePolicy=policy)
     topic = sns.create_topic(Name=name, Attributes={"FifoTopic": "true"} if suffix else {})["TopicArn"]
     sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=queue_arn, Attributes={"RawMessageDelivery": "true"})
     order = {"MessageGroupId": "customer-7", "MessageDeduplicationId": "order-1"} if suffix else {}
     sns.publish(TopicArn=topic, Message="2 × café", **order)
 
-    # Nothing deletes the message, so the third receive moves it to the DLQ.
+    # Each delivery is handed back, so the third receive moves the message to the DLQ.
     while messages := receive(queue, wait=1):
         print(f"{name}: receive {messages[0]['Attributes']['ApproximateReceiveCount']} of {messages[0]['Body']}")
+        sqs.change_message_visibility(QueueUrl=queue, ReceiptHandle=messages[0]["ReceiptHandle"], VisibilityTimeout=0)
     print(f"{name}: {attribute(dlq, 'ApproximateNumberOfMessages')} dead letter")
 
     sqs.start_message_move_task(SourceArn=dlq_arn)

@@ -58,7 +58,7 @@ func thereAndBack(suffix string) {
 	name := "orders" + suffix
 	dlq, dlqArn := createQueue("orders-dlq"+suffix, map[string]string{})
 	policy := fmt.Sprintf(`{"deadLetterTargetArn": %q, "maxReceiveCount": 2}`, dlqArn)
-	queue, queueArn := createQueue(name, map[string]string{"RedrivePolicy": policy, "VisibilityTimeout": "0"})
+	queue, queueArn := createQueue(name, map[string]string{"RedrivePolicy": policy})
 
 	topics := sns.NewFromConfig(settings)
 	topic := sns.CreateTopicInput{Name: &name}
@@ -74,9 +74,12 @@ func thereAndBack(suffix string) {
 	}))
 	must(topics.Publish(ctx, &order))
 
-	// Nothing deletes the message, so the third receive moves it to the DLQ.
+	// Each delivery is handed back, so the third receive moves the message to the DLQ.
 	for messages := receive(queue, 1); len(messages) > 0; messages = receive(queue, 1) {
 		fmt.Printf("%s: receive %s of %s\n", name, messages[0].Attributes["ApproximateReceiveCount"], *messages[0].Body)
+		must(queues.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{
+			QueueUrl: queue, ReceiptHandle: messages[0].ReceiptHandle, VisibilityTimeout: 0,
+		}))
 	}
 	fmt.Printf("%s: %s dead letter\n", name, attribute(dlq, "ApproximateNumberOfMessages"))
 

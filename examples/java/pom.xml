@@ -5,7 +5,7 @@
   <version>1</version>
 
   <properties>
-    <sdk.version>2.61.7</sdk.version>
+    <sdk.version>2.59.7</sdk.version>
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -1,4 +1,4 @@
-// The AWS provider polls each queue for 25 s after a change and for 45 s after deleting it, so this takes five minutes.
+// The AWS provider polls each queue for 25 s after a change and for 45 s after deleting it, so this takes minutes.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";

@@ -50,7 +50,7 @@ public class DeadLetters {
     var name = "orders" + suffix;
     var dlq = Queue.create("orders-dlq" + suffix, Map.of());
     var policy = "{\"deadLetterTargetArn\": \"%s\", \"maxReceiveCount\": 2}".formatted(dlq.arn());
-    var queue = Queue.create(name, Map.of("RedrivePolicy", policy, "VisibilityTimeout", "0"));
+    var queue = Queue.create(name, Map.of("RedrivePolicy", policy));
     var topic = sns.createTopic(r -> r.name(name).attributes(fifo ? Map.of("FifoTopic", "true") : Map.of())).topicArn();
     sns.subscribe(r -> r.topicArn(topic).protocol("sqs").endpoint(queue.arn())
         .attributes(Map.of("RawMessageDelivery", "true")));
@@ -59,10 +59,12 @@ public class DeadLetters {
       if (fifo) r.messageGroupId("customer-7").messageDeduplicationId("order-1");
     });
 
-    // Nothing deletes the message, so the third receive moves it to the DLQ.
+    // Each delivery is handed back, so the third receive moves the message to the DLQ.
     for (var messages = queue.receive(1); !messages.isEmpty(); messages = queue.receive(1)) {
-      var count = messages.get(0).attributesAsStrings().get("ApproximateReceiveCount");
-      System.out.printf("%s: receive %s of %s%n", name, count, messages.get(0).body());
+      var failed = messages.get(0);
+      var count = failed.attributesAsStrings().get("ApproximateReceiveCount");
+      System.out.printf("%s: receive %s of %s%n", name, count, failed.body());
+      sqs.changeMessageVisibility(r -> r.queueUrl(queue.url()).receiptHandle(failed.receiptHandle()).visibilityTimeout(0));
     }
     System.out.printf("%s: %s dead letter%n", name, dlq.attribute("ApproximateNumberOfMessages"));
 
