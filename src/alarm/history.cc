@@ -7,6 +7,8 @@
 namespace nixie::alarm {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr int most_halvings = 8;
 
 // It sorts before the series' points.
@@ -77,9 +79,18 @@ void History::clear() {
   halvings_ = 0;
 }
 
-void History::tidy(Timestamp now) {
+Horizons History::horizons_at(Timestamp now) const {
   const auto ago = [&](Duration span) { return now - span / (1 << halvings_); };
-  const Horizons horizons{ago(std::chrono::hours(1)), ago(std::chrono::days(1)), ago(metric_retention)};
+  return {floor_to(ago(1h), 1min), floor_to(ago(24h), 1h), ago(metric_retention)};
+}
+
+Timestamp History::start_for(Timestamp time, Timestamp now) const {
+  const Horizons horizons = horizons_at(now);
+  return floor_to(time, time < horizons.hours ? Duration(1h) : time < horizons.minutes ? Duration(1min) : step);
+}
+
+void History::tidy(Timestamp now) {
+  const Horizons horizons = horizons_at(now);
   const std::size_t steps_per_round = points_ > budget_ ? 6 : 60;
   auto next = metrics_.upper_bound(tidied_);
   for (std::size_t left = metrics_.size() / steps_per_round + 20; left > 0 && next != metrics_.end(); --left) {

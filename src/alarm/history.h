@@ -34,6 +34,9 @@ class History {
   void sample(const MetricId& metric, std::string_view unit, SeriesKind kind, Timestamp start, double value);
   void erase(const MetricId& metric);
 
+  // The start of the step, minute or hour that data of this age is kept by.
+  [[nodiscard]] Timestamp start_for(Timestamp time, Timestamp now) const;
+
   // Once a step: merges and drops the old points of some series. Over the budget, it does so to younger ones.
   void tidy(Timestamp now);
 
@@ -48,6 +51,7 @@ class History {
   void clear();
 
  private:
+  [[nodiscard]] Horizons horizons_at(Timestamp now) const;
   Series& series(const MetricId& metric, std::string_view unit, SeriesKind kind);
   Series& adopt(const MetricId& metric, std::string_view unit, Series series);
   void drop(const MetricId& metric, Series& series);

@@ -8,6 +8,9 @@
 namespace nixie::alarm {
 namespace {
 
+// Each takes about 10 µs.
+constexpr std::size_t resources_per_turn = 250;
+
 bool passes(const Metrics::Filter& filter, const MetricId& metric) {
   const auto has = [&](const auto& wanted) {
     const auto found = metric.dimensions.find(wanted.first);
@@ -43,19 +46,31 @@ Tally tally_between(std::span<const Stream> streams, Timestamp from, Timestamp t
   return tally;
 }
 
-void Metrics::advance(Timestamp now) {
-  if (now < open_step_ + step) return;
-  const Timestamp current = floor_to(now, step);
-  if (open_step_ != Timestamp()) record(open_step_, now);
-  open_step_ = current;
+bool Metrics::advance(Timestamp now) {
+  if (now < open_step_ + step) return true;
+  if (open_step_ != Timestamp()) {
+    if (!std::exchange(closing_, true)) begin_recording();
+    if (!record_some(resources_per_turn, open_step_, now)) return false;
+  }
+  closing_ = false;
+  open_step_ = floor_to(now, step);
   history_.tidy(now);
+  return true;
 }
 
-void Metrics::record(Timestamp start, Timestamp now) {
-  queue::Meters& meters = catalog_.commons().meters;
-  meters.gather();
+void Metrics::record(Timestamp now) {
+  begin_recording();
+  record_some(SIZE_MAX, floor_to(now, step), now);
+}
+
+void Metrics::begin_recording() {
+  catalog_.commons().meters.gather();
+  catalog_.commons().meters.begin_sweep();
+}
+
+bool Metrics::record_some(std::size_t most, Timestamp start, Timestamp now) {
   std::vector<queue::Counters*> restless;
-  meters.sweep([&](queue::Counters& counters) {
+  const bool done = catalog_.commons().meters.sweep(most, [&](queue::Counters& counters) {
     const queue::QueueName& name = counters.resource();
     const bool gone = counters.forgotten && counters.readings.empty() && peek(catalog_, name) == nullptr;
     take_counts(counters, start);
@@ -69,6 +84,7 @@ void Metrics::record(Timestamp start, Timestamp now) {
     return !gone;
   });
   for (queue::Counters* counters : restless) counters->touch();
+  return done;
 }
 
 void Metrics::flush() {
@@ -136,7 +152,7 @@ aws::Result<> Metrics::put(std::span<const Datum> data, Timestamp now) {
   if (history_.full() || catalog_.commons().disk_nearly_full)
     return aws::error(aws::Code::service_unavailable, "The server has no room for more metric data. Try again later.");
   for (const Datum& datum : data)
-    history_.add(datum.metric, datum.unit, floor_to(datum.time.value_or(now), step), datum.tally);
+    history_.add(datum.metric, datum.unit, history_.start_for(datum.time.value_or(now), now), datum.tally);
   return {};
 }
 

@@ -57,12 +57,13 @@ class Metrics {
 
   explicit Metrics(queue::Catalog& catalog) : catalog_(catalog), history_(catalog.commons().changes) {}
 
-  // Once `now` is past the open step, ends that and opens the one that `now` is in.
-  void advance(Timestamp now);
+  // Once `now` is past the open step, ends that, a share in each call, and then opens the one that `now` is in.
+  // Returns whether that one is open.
+  bool advance(Timestamp now);
   [[nodiscard]] Timestamp open_step() const { return open_step_; }
 
   // Takes in all that has happened since the last call, as of the step that `now` is in. For a staged past.
-  void record(Timestamp now) { record(floor_to(now, step), now); }
+  void record(Timestamp now);
 
   // Stores the counts of dead letters and failures in the batch that causes them.
   void flush();
@@ -92,7 +93,8 @@ class Metrics {
   void clear();
 
  private:
-  void record(Timestamp start, Timestamp now);
+  void begin_recording();
+  bool record_some(std::size_t most, Timestamp start, Timestamp now);
   void take_counts(queue::Counters& counters, Timestamp start);
   void sample(queue::Queue& queue, const queue::Depth& depth, Timestamp start);
   void erase_history(const queue::QueueName& resource);
@@ -100,6 +102,7 @@ class Metrics {
   queue::Catalog& catalog_;
   History history_;
   Timestamp open_step_;  // zero until the first `advance`
+  bool closing_ = false;
 };
 
 }  // namespace nixie::alarm

@@ -67,7 +67,7 @@ void Series::coarsen(const Horizons& horizons) {
 void Series::merge(Duration width, Timestamp before) {
   std::vector<Point> merged;
   auto next = points_.begin();
-  while (next != points_.end() && next->start < floor_to(before, width)) {
+  while (next != points_.end() && next->start < before) {
     const Timestamp start = floor_to(next->start, width);
     const Timestamp end = start + width;
     const auto after = std::ranges::lower_bound(next, points_.end(), end, {}, &Point::start);

@@ -14,7 +14,8 @@ enum class SeriesKind : std::uint8_t {
   age,     // a level that grows by one each second unless it is zero
 };
 
-// Points before these times are merged into minutes, merged into hours, and dropped.
+// Points before these times are merged into minutes, merged into hours, and dropped. The first is the start of a
+// minute, and the second of an hour.
 struct Horizons {
   Timestamp minutes;
   Timestamp hours;

@@ -34,7 +34,7 @@ Timestamp Watch::next_upkeep() const {
 }
 
 void Watch::upkeep(queue::Turn& turn) {
-  metrics_.advance(turn.now);
+  if (!metrics_.advance(turn.now)) return;
   if (next_round_ == Timestamp()) next_round_ = metrics_.open_step() + step;
   if (next_round_ > turn.now) return;
   auto next = alarms_.upper_bound(judged_through_);

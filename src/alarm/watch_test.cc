@@ -118,6 +118,15 @@ TEST_F(WatchTest, DeadLettersThatAreNotInMemoryAgeFromTheirMove) {
   EXPECT_EQ(world.catalog().find(dead)->backlog.oldest_arrival(), moved);
 }
 
+TEST_F(WatchTest, NoAlarmIsJudgedUntilEveryQueueHasBeenSampled) {
+  watch().put(definition_on("ApproximateNumberOfMessagesVisible"), queue::QueueId{1}, {}, world.now).value();
+  send(1);
+  exhaust();
+  for (int i = 0; i < 1000; ++i) world.create({"us-east-1", "0", std::to_string(i)});
+  pass(step);
+  EXPECT_EQ(alerts(), 1);
+}
+
 TEST_F(WatchTest, AQueueDeletedJustBeforeAStopLeavesNoHistory) {
   send(1);
   pass(step);

@@ -60,6 +60,24 @@ void Meters::gather() {
   }
 }
 
+void Meters::begin_sweep() {
+  unswept_.insert(unswept_.end(), touched_.begin(), touched_.end());
+  touched_.clear();
+}
+
+bool Meters::sweep(std::size_t most, const std::function<bool(Counters&)>& keep) {
+  for (; most > 0 && !unswept_.empty(); --most, unswept_.pop_back()) {
+    Counters& counters = *unswept_.back();
+    // It stays marked meanwhile, so that looking at its queue does not list it again.
+    const bool kept = keep(counters);
+    counters.touched_ = false;
+    if (kept) continue;
+    std::erase(alarming_, &counters);
+    by_resource_.erase(by_resource_.find(counters.resource_));
+  }
+  return unswept_.empty();
+}
+
 std::vector<Counters*> Meters::take_alarming() {
   for (Counters* counters : alarming_) counters->alarming_ = false;
   return std::exchange(alarming_, {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -128,17 +129,11 @@ class Meters {
 
   [[nodiscard]] const std::map<QueueName, Counters>& all() const { return by_resource_; }
 
-  // Shows each that has been touched since the last call. If `keep` is false of one, it is erased.
-  template <class Keep>
-  void sweep(Keep keep) {
-    take_alarming();
-    for (Counters* counters : std::exchange(touched_, {})) {
-      // It stays marked meanwhile, so that looking at its queue does not list it again.
-      const bool kept = keep(*counters);
-      counters->touched_ = false;
-      if (!kept) by_resource_.erase(by_resource_.find(counters->resource_));
-    }
-  }
+  // Lines up those that have been touched since the last call.
+  void begin_sweep();
+
+  // Shows `keep` some of that line, and erases those of which it is false. Returns whether the line has ended.
+  bool sweep(std::size_t most, const std::function<bool(Counters&)>& keep);
 
   // Those that have counted a dead letter or a failure since the last call. Such a count must not be lost in a crash.
   std::vector<Counters*> take_alarming();
@@ -149,6 +144,7 @@ class Meters {
   std::map<QueueName, Counters> by_resource_;
   std::map<QueueName, std::shared_ptr<SharedCounters>> shared_;
   std::vector<Counters*> touched_;
+  std::vector<Counters*> unswept_;
   std::vector<Counters*> alarming_;
 };
 
