@@ -9,4 +9,6 @@ rule_files:
 scrape_configs:
   - job_name: nixie
     static_configs:
-      - targets: ["localhost:4566"]
+      - targets: ["localhost:4566"] # of a cluster, every node
+    # With --keys, a key that has the right nixie:GetMetrics:
+    # basic_auth: { username: prometheus, password_file: /etc/prometheus/nixie-secret }

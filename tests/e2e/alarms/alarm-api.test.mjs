@@ -5,7 +5,17 @@ import { awsCli, runAwsCli } from "../support/clients.mjs";
 import { jsonCall, queryCall } from "../support/http.mjs";
 import { arnOf, numbered } from "../support/queue.mjs";
 import { topicArn } from "../topics/topic.mjs";
-import { alarmArn, alarmOn, CUSTOM, ofQueue, protocolTest, refusedWith, VISIBLE, Watcher, watchTest } from "./cloudwatch.mjs";
+import {
+  alarmArn,
+  alarmOn,
+  CUSTOM,
+  ofQueue,
+  protocolTest,
+  refusedWith,
+  VISIBLE,
+  Watcher,
+  watchTest,
+} from "./cloudwatch.mjs";
 
 const FULL = {
   AlarmName: 'orders <dead> & "gone": é/🙂',
@@ -51,7 +61,13 @@ protocolTest("an alarm reads back as it was put, with nothing invented", async (
 
   const least = alarmOn(CUSTOM, { AlarmName: FULL.AlarmName });
   await watcher.putMetricAlarm(least);
-  const defaults = { ActionsEnabled: true, OKActions: [], AlarmActions: [], InsufficientDataActions: [], Dimensions: [] };
+  const defaults = {
+    ActionsEnabled: true,
+    OKActions: [],
+    AlarmActions: [],
+    InsufficientDataActions: [],
+    Dimensions: [],
+  };
   const reply = await watcher.describeAlarms({});
   assert.deepEqual(reply.MetricAlarms.map(withoutTimes), [{ ...least, ...defaults, ...added(FULL.AlarmName) }]);
   assert.deepEqual(reply.CompositeAlarms, []);
@@ -96,6 +112,19 @@ protocolTest("a set state outlasts a put, and the history outlasts the alarm", a
   const [item] = (await watcher.describeAlarmHistory({ HistoryItemType: "StateUpdate" })).AlarmHistoryItems;
   const newState = { stateValue: "ALARM", stateReason: "drill", stateReasonData: { by: "me" } };
   assert.deepEqual(JSON.parse(item.HistoryData).newState, newState);
+});
+
+// In a cluster, these metrics belong to different shards.
+watchTest("an alarm keeps its state and tags when it is given another metric", async (watcher) => {
+  const Tags = [{ Key: "team", Value: "a" }];
+  await watcher.putMetricAlarm(alarmOn(CUSTOM, { Tags, TreatMissingData: "ignore" }));
+  await watcher.setAlarmState({ AlarmName: "alarm", StateValue: "ALARM", StateReason: "drill" });
+  for (const name of numbered(6)) {
+    await watcher.putMetricAlarm(alarmOn(ofQueue(name, VISIBLE), { TreatMissingData: "ignore" }));
+    const { StateValue, Dimensions } = await watcher.alarm();
+    assert.deepEqual([StateValue, Dimensions[0].Value], ["ALARM", name]);
+  }
+  assert.deepEqual((await watcher.listTagsForResource({ ResourceARN: alarmArn("alarm") })).Tags, Tags);
 });
 
 watchTest("listings filter and page, and keep to their region", async (watcher, server) => {

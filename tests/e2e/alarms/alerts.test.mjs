@@ -53,7 +53,9 @@ watchTest("a topic gets AWS's message", async (watcher, server) => {
   const fields = { AlarmActions: [topic.arn], Statistic: "SampleCount", Period: 300, TreatMissingData: "ignore" };
   await watcher.putMetricAlarm(alarmOn(ofQueue("dlq", ARRIVALS), fields));
   await set(watcher, "ALARM");
-  const { StateChangeTime, AlarmConfigurationUpdatedTimestamp, ...rest } = JSON.parse((await inbox.receiveOne({ WaitTimeSeconds: 20 })).Body);
+  const { StateChangeTime, AlarmConfigurationUpdatedTimestamp, ...rest } = JSON.parse(
+    (await inbox.receiveOne({ WaitTimeSeconds: 20 })).Body,
+  );
   for (const time of [StateChangeTime, AlarmConfigurationUpdatedTimestamp]) assert.match(time, TIME);
   assert.deepEqual(rest, {
     AlarmName: "alarm",
@@ -88,7 +90,11 @@ watchTest("a topic gets AWS's message", async (watcher, server) => {
 watchTest("actions fire on a change while enabled, and the history tells how they went", async (watcher, server) => {
   const topic = await createTopic(server);
   const inbox = await topic.queue("inbox");
-  const actions = { AlarmActions: [topic.arn, topic.arn], OKActions: [topic.arn], InsufficientDataActions: [topicArn("none")] };
+  const actions = {
+    AlarmActions: [topic.arn, topic.arn],
+    OKActions: [topic.arn],
+    InsufficientDataActions: [topicArn("none")],
+  };
   await watcher.putMetricAlarm(alarmOn(CUSTOM, { ...actions, TreatMissingData: "ignore" }));
   await set(watcher, "ALARM");
   await set(watcher, "ALARM");
@@ -189,7 +195,9 @@ watchTest("a topic counts what it delivers, filters out and dead-letters", async
 
 watchTest("a function counts its invocations, errors and dead letters", FUNCTIONS, async (watcher, server) => {
   const dlq = await createQueue(server, "dlq");
-  const worker = await createFunction(server, async (event) => event.job.id, { DeadLetterConfig: { TargetArn: dlq.arn } });
+  const worker = await createFunction(server, async (event) => event.job.id, {
+    DeadLetterConfig: { TargetArn: dlq.arn },
+  });
   await worker.onEvents({ MaximumRetryAttempts: 0 });
   const errors = `nixie_function_errors_total{function="worker",region="${REGION}"}`;
   assert.equal((await scrape(server)).get(errors), 0);

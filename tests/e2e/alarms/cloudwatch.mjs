@@ -78,7 +78,9 @@ export class Watcher extends CloudWatch {
 
   /** The overall sum of the metric that `metricNamed` makes of each name, by name. */
   async sums(metricNamed, names) {
-    return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await this.overall(metricNamed(name))])));
+    return Object.fromEntries(
+      await Promise.all(names.map(async (name) => [name, await this.overall(metricNamed(name))])),
+    );
   }
 
   /** Of a depth or an age, as the last step ended. */

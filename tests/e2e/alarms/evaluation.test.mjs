@@ -26,7 +26,8 @@ watchTest("a depth alarm goes on with a dead letter, and off once the queue is d
 
 watchTest("arrivals catch a dead letter that is consumed at once, and sends do not", async (watcher, server) => {
   const { source, dlq } = await createPair(server);
-  for (const Period of [10, 300]) await watcher.putMetricAlarm(alarmOn(ofQueue(dlq.name, ARRIVALS), { AlarmName: `${Period}`, Period }));
+  for (const Period of [10, 300])
+    await watcher.putMetricAlarm(alarmOn(ofQueue(dlq.name, ARRIVALS), { AlarmName: `${Period}`, Period }));
   await watcher.putMetricAlarm(alarmOn(ofQueue(dlq.name, "NumberOfMessagesSent"), { AlarmName: "sent" }));
   await server.advance(10);
   await source.send("a");
@@ -54,7 +55,10 @@ watchTest("missing data is treated as each alarm asks", async (watcher, server) 
     await watcher.putMetricAlarm(alarmOn(CUSTOM, { AlarmName: name, TreatMissingData: name, Period: 60 }));
   }
   const states = () => Promise.all(treatments.map((name) => watcher.state(name)));
-  await watcher.putMetricData({ Namespace: CUSTOM.Namespace, MetricData: [{ MetricName: CUSTOM.MetricName, Value: 1 }] });
+  await watcher.putMetricData({
+    Namespace: CUSTOM.Namespace,
+    MetricData: [{ MetricName: CUSTOM.MetricName, Value: 1 }],
+  });
   await server.advance(10);
   assert.deepEqual(await states(), ["ALARM", "ALARM", "ALARM", "ALARM"]);
   await server.advance(600);
@@ -82,7 +86,8 @@ watchTest("an alarm on a metric that the server never reports says so", async (w
 watchTest("a round that takes many turns judges every alarm", async (watcher, server) => {
   await (await createQueue(server)).send("a");
   const fields = { EvaluationPeriods: 360, DatapointsToAlarm: 1 };
-  for (const AlarmName of numbered(100)) await watcher.putMetricAlarm(alarmOn(ofQueue("jobs", VISIBLE), { AlarmName, ...fields }));
+  for (const AlarmName of numbered(100))
+    await watcher.putMetricAlarm(alarmOn(ofQueue("jobs", VISIBLE), { AlarmName, ...fields }));
   await server.advance(10);
   assert.equal((await watcher.describeAlarms({ StateValue: "ALARM" })).MetricAlarms.length, 100);
 });

@@ -55,7 +55,10 @@ watchTest("dimensions match exactly in any order, and units and regions stay apa
   await put(watcher, { Timestamp, Dimensions: [a, b], Value: 1, Unit: "Count" });
   await put(watcher, { Timestamp, Dimensions: [b, a], Value: 2, Unit: "Bytes" });
   const sums = async (input, client = watcher) => (await statistics(client, input)).map(({ Sum, Unit }) => [Sum, Unit]);
-  assert.deepEqual(await sums({ Dimensions: [a, b] }), [[2, "Bytes"], [1, "Count"]]);
+  assert.deepEqual(await sums({ Dimensions: [a, b] }), [
+    [2, "Bytes"],
+    [1, "Count"],
+  ]);
   assert.deepEqual(await sums({ Dimensions: [b, a], Unit: "Count" }), [[1, "Count"]]);
   assert.deepEqual(await sums({ Dimensions: [a] }), []);
   assert.deepEqual(await sums({ Dimensions: [a, b] }, new Watcher(server, "json", { region: "eu-west-1" })), []);

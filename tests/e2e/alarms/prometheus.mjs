@@ -12,14 +12,21 @@ export async function promtool(args, input) {
   assert.equal(code, 0, stdout + stderr);
 }
 
-/** The values of a page that promtool accepts, by name and labels. */
-export async function scrape(server) {
-  const { status, headers, text } = await request(`${server.url}/metrics`);
+async function readPage(url) {
+  const { status, headers, text } = await request(`${url}/metrics`);
   assert.equal(status, 200);
   assert.match(headers["content-type"], /^text\/plain; version=0\.0\.4/);
   await promtool(["check", "metrics"], text);
   const samples = [...text.matchAll(/^([^#].*) (\S+)$/gm)].map(([, series, value]) => [series, Number(value)]);
-  const values = new Map(samples);
-  assert.equal(values.size, samples.length, "a series appears twice");
+  assert.equal(new Map(samples).size, samples.length, "a series appears twice");
+  return samples;
+}
+
+/** The values of a page that promtool accepts, by name and labels. Those of a cluster's nodes are added up. */
+export async function scrape(server) {
+  const values = new Map();
+  for (const [series, value] of (await Promise.all(server.urls.map(readPage))).flat()) {
+    values.set(series, (values.get(series) ?? 0) + value);
+  }
   return values;
 }

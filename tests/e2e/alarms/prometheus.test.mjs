@@ -47,7 +47,10 @@ watchTest("the page has live depths, ages, deaths and latencies", async (_, serv
   assert.ok(page.get("nixie_commit_duration_seconds_count") > fresh.get("nixie_commit_duration_seconds_count"));
 
   await source.call("deleteQueue");
-  assert.deepEqual([...(await scrape(server)).keys()].filter((series) => /jobs"/.test(series)), []);
+  assert.deepEqual(
+    [...(await scrape(server)).keys()].filter((series) => /jobs"/.test(series)),
+    [],
+  );
 });
 
 watchTest("a name stays inside its label", async (watcher, server) => {
@@ -67,7 +70,10 @@ watchTest("the example rules and the manual name the metrics that the server has
   const served = [...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name);
   for (const file of ["examples/prometheus/alerts.yml", "docs/monitoring.md"]) {
     const named = readFileSync(fromRoot(file), "utf8").match(/\bnixie_\w+/g);
-    assert.deepEqual(named.filter((name) => !served.includes(name.replace(/_bucket$/, ""))), []);
+    assert.deepEqual(
+      named.filter((name) => !served.includes(name.replace(/_bucket$/, ""))),
+      [],
+    );
   }
 });
 

@@ -46,7 +46,12 @@ watchTest("a dead letter is an arrival, and is neither sent nor deleted", async 
   await dlq.send("direct");
   await server.advance(10);
   await assertSums(watcher, dlq, { [SENT]: 1, [ARRIVALS]: 2 });
-  await assertSums(watcher, source, { [SENT]: 2, [ARRIVALS]: 0, NumberOfMessagesReceived: 2, NumberOfMessagesDeleted: 0 });
+  await assertSums(watcher, source, {
+    [SENT]: 2,
+    [ARRIVALS]: 0,
+    NumberOfMessagesReceived: 2,
+    NumberOfMessagesDeleted: 0,
+  });
   assert.equal(await watcher.latest(ofQueue(dlq.name, VISIBLE)), 3);
   assert.equal(await watcher.latest(ofQueue(source.name, VISIBLE)), 0);
 });
@@ -72,7 +77,11 @@ watchTest("depths follow delays, timeouts and expiry with no call to the queue",
 watchTest("a depth counts once a minute", async (watcher, server) => {
   await (await createQueue(server)).sendAll(numbered(7));
   await server.advance(1800);
-  for (const [period, sum] of [[10, 7], [60, 7], [300, 35]]) {
+  for (const [period, sum] of [
+    [10, 7],
+    [60, 7],
+    [300, 35],
+  ]) {
     assert.equal((await watcher.values(ofQueue("jobs", VISIBLE), "Sum", period)).at(-2), sum);
   }
 });

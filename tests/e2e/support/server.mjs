@@ -46,6 +46,11 @@ export class Server {
     this.#lifeMs = options.lifeMs ?? 300_000;
   }
 
+  /** Of each node. */
+  get urls() {
+    return [this, ...this.#others].map((node) => node.url);
+  }
+
   get port() {
     return this.url ? Number(new URL(this.url).port) : 0;
   }
