@@ -82,7 +82,8 @@ void add_differences(std::string_view before, std::string_view after, const std:
   for (const Pair& pair : pair_up(before, after)) {
     const bool is_word = !pair.name.empty() && is_alphanumeric_or(pair.name, "_") && !is_ascii_digit(pair.name.front());
     const std::string index = objects ? client::JsonWriter().string(pair.name).finish() : pair.name;
-    add_differences(pair.before, pair.after, path + (is_word ? "." + pair.name : "[" + index + "]"), found);
+    add_differences(pair.before, pair.after,
+                    is_word ? fmt::format("{}.{}", path, pair.name) : fmt::format("{}[{}]", path, index), found);
   }
 }
 

@@ -43,7 +43,8 @@ client::Publication publication_of(const client::Message& message) {
 std::string event_of(const client::Message& message) {
   auto envelope = triage::outer_envelope(message.body);
   const bool is_record = envelope && envelope->wrapping.kind == triage::EnvelopeKind::destination_record;
-  return is_record ? std::move(envelope->content.payload) : message.body;
+  if (!is_record) return message.body;
+  return std::move(envelope->content.payload);
 }
 
 std::string event_of(const client::Message& message, const client::Subscription& subscription) {

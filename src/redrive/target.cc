@@ -167,7 +167,7 @@ Refusable<aws::Arn> find_destination(client::Sqs& sqs, const std::string& text, 
     NIXIE_TRY(function);
     return *aws::Arn::parse(function->arn);
   }
-  const auto arn = aws::Arn::parse(text);
+  auto arn = aws::Arn::parse(text);
   if (!arn || arn->service == "sqs") return locate_queue(sqs, text, region);
   if (arn->service == "lambda" || (arn->service == "sns" && !client::is_subscription(*arn))) return *arn;
   return misuse("{} is not a queue, a topic or a function", text);
@@ -200,8 +200,7 @@ Refusable<Target> find_target(client::Sqs& sqs, const std::string& text, Target:
         "it, or --queue-url {2} for its dead letters in {3}",
         name, *sources ? "is" : "may be", text, queue->policy->target.resource);
   }
-  const Target whole{*queue, std::nullopt, *sources,
-                     std::make_shared<Feeders>(sqs.connection(), queue->arn, std::nullopt)};
+  Target whole{*queue, std::nullopt, *sources, std::make_shared<Feeders>(sqs.connection(), queue->arn, std::nullopt)};
   if (role == Role::either && !queue->policy && !may_be_dlq && !whole.feeders->may_exist()) {
     return misuse(
         "{0} has no dead-letter queue, and nothing dead-letters to it. To read it anyway, use --dlq {1}; "

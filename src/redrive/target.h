@@ -14,8 +14,8 @@ namespace nixie::redrive {
 
 // A failure that may be the fault of the command line.
 struct Refusal {
-  Refusal(Failure failure, bool usage = false)  // NOLINT(google-explicit-constructor)
-      : message(std::move(failure.message)), usage(usage) {}
+  Refusal(const Failure& failure, bool usage = false)  // NOLINT(google-explicit-constructor)
+      : message(failure.message), usage(usage) {}
 
   std::string message;
   bool usage;

@@ -15,7 +15,7 @@ std::string_view OpenedLetter::error() const {
   return unwrapped_ && unwrapped_->error ? *unwrapped_->error : std::string_view();
 }
 
-std::string text_of(const aws::MessageAttribute& attribute) {
+std::string attribute_text(const aws::MessageAttribute& attribute) {
   return attribute.is_binary() ? to_base64(attribute.value) : as_utf8(attribute.value);
 }
 
@@ -31,7 +31,7 @@ std::string document_of(const DeadLetter& letter) {
   std::string attributes;
   for (const aws::MessageAttribute& attribute : letter.attributes) {
     attributes +=
-        fmt::format("{}{}:{}", attributes.empty() ? "" : ",", quote(attribute.name), quote(text_of(attribute)));
+        fmt::format("{}{}:{}", attributes.empty() ? "" : ",", quote(attribute.name), quote(attribute_text(attribute)));
   }
   const std::string quoted = is_json(opened.payload()) ? "" : quote(opened.payload());
   return fmt::format(

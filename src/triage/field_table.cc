@@ -70,7 +70,8 @@ class FieldTable::Reader {
     const DeadLetter& letter = opened.letter();
     note(Field::attributes, Shape::object);
     for (const aws::MessageAttribute& attribute : letter.attributes) {
-      if (const FieldId id = member(Field::attributes, as_utf8(attribute.name))) note_text(id, text_of(attribute));
+      if (const FieldId id = member(Field::attributes, as_utf8(attribute.name)))
+        note_text(id, attribute_text(attribute));
     }
     for (const auto& [id, text] : {std::pair(Field::source, letter.source), std::pair(Field::group, letter.group)}) {
       text.empty() ? note(id, Shape::null) : note_text(id, as_utf8(text));

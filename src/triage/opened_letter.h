@@ -26,6 +26,6 @@ class OpenedLetter {
 };
 
 // An attribute's value as the document has it.
-[[nodiscard]] std::string text_of(const aws::MessageAttribute& attribute);
+[[nodiscard]] std::string attribute_text(const aws::MessageAttribute& attribute);
 
 }  // namespace nixie::triage

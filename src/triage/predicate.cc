@@ -80,7 +80,7 @@ class Evaluation {
     std::optional<Value> found;
     if (object.part == Value::Part::attributes) {
       for (const aws::MessageAttribute& attribute : opened_.letter().attributes) {
-        if (attribute.name == name) found = kept(text_of(attribute));
+        if (attribute.name == name) found = kept(attribute_text(attribute));
       }
       return found;
     }
