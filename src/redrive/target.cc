@@ -149,7 +149,7 @@ std::vector<std::string> near_names(std::string_view name, const std::vector<std
 }
 
 Refusable<std::optional<QueueArn>> parse_queue(const std::string& text, const std::string& region) {
-  if (const auto arn = QueueArn::parse(text)) {
+  if (auto arn = QueueArn::parse(text)) {
     if (arn->service == "sqs") return arn;
     return misuse("{} is not a queue", text);
   }

@@ -18,6 +18,8 @@ namespace {
 using queue::Phase;
 
 constexpr std::size_t most_results = 1000;
+constexpr int most_reads = 16;  // of about 1 MiB each, for one reply
+constexpr std::size_t enough_bytes = 256 << 10;
 constexpr std::size_t most_search_bytes = 4096;
 constexpr std::array<std::string_view, 3> state_names{"visible", "delayed", "in-flight"};  // by Phase
 
@@ -198,29 +200,35 @@ Reply<Listing> list_messages(Call& call, ListRequest& request) {
   NIXIE_CO_TRY(filter);
   if (request.ref && request.token) co_return aws::invalid_value("NextToken", *request.token, "One Ref has no pages.");
   const std::size_t most = request.max_results.value_or(100);
+  const bool refs_only = request.refs_only.value_or(false);
   // A filter that few messages pass would otherwise take a call for every few of them.
-  PageRequest wanted{*name, *cursor, filter->is_set() ? queue::segment_span : most, *phases, request.ref};
-  auto read = read_page(call, std::move(wanted));
-  auto page = co_await read;
-  NIXIE_CO_TRY(page);
-
+  const bool sifts = filter->is_set() || request.scope.source_arn;
+  PageRequest next{*name, *cursor, sifts ? queue::segment_span : most, *phases, request.ref};
   Listing listing{.name = std::make_unique<queue::QueueName>(*name)};
-  listing.messages.reserve(std::min(most, page->messages.size()));
-  for (queue::Browsed& browsed : page->messages) {
-    if (listing.messages.size() == most) {
-      page->rest = {page->queue, browsed.snapshot.sequence, page->end};
-      break;
+  std::size_t bytes = 0;
+  for (int reads_left = sifts || refs_only ? most_reads : 1; reads_left > 0; --reads_left) {
+    auto read = read_page(call, next);
+    auto page = co_await read;
+    NIXIE_CO_TRY(page);
+    next.cursor = request.ref ? std::nullopt : page->rest;
+    for (queue::Browsed& browsed : page->messages) {
+      if (listing.messages.size() == most) {
+        next.cursor = {page->queue, browsed.snapshot.sequence, page->end};
+        break;
+      }
+      queue::Message message = browsed.snapshot.message();
+      if (!request.scope.includes(message)) continue;
+      if (filter->is_set() && !filter->passes(browsed, message)) {
+        ++listing.skipped;
+        continue;
+      }
+      bytes += refs_only ? 0 : message.content.size();
+      listing.messages.push_back(
+          {listing.name.get(), page->queue, page->retention, std::move(browsed), std::move(message), refs_only});
     }
-    queue::Message message = browsed.snapshot.message();
-    if (!request.scope.includes(message)) continue;
-    if (filter->is_set() && !filter->passes(browsed, message)) {
-      ++listing.skipped;
-      continue;
-    }
-    listing.messages.push_back({listing.name.get(), page->queue, page->retention, std::move(browsed),
-                                std::move(message), request.refs_only.value_or(false)});
+    if (!next.cursor || listing.messages.size() == most || bytes >= enough_bytes) break;
   }
-  if (page->rest && !request.ref) listing.token = token_of(*page->rest);
+  if (next.cursor) listing.token = token_of(*next.cursor);
   co_return listing;
 }
 
