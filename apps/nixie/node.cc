@@ -34,6 +34,7 @@ Node::~Node() {
   if (functions_) functions_->stop();
   if (postroom_) postroom_->stop();
   for (const auto& loop : loops_) loop->stop();
+  if (storage_.database()) storage_.database()->shorten_waits();
   if (host_) host_->stop();
   background_.stop();
 }
@@ -72,7 +73,7 @@ Fallible<> Node::read_secrets() {
 void Node::reload() {
   const auto read = read_secrets();
   if (read) return log_info("reloaded");
-  log_error("not reloaded, so the earlier contents stay in force: " + read.error().message);
+  log_error("a file was not reloaded, so its earlier contents stay in force: " + read.error().message);
 }
 
 Fallible<> Node::open_store() {

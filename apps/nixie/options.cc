@@ -40,13 +40,12 @@ void add_together(CLI::Option* one, CLI::Option* other) {
 }
 
 void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
-  auto* data = add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
+  add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
   const auto is_postgres = [](const std::string& url) {
     return url.starts_with("postgresql://") || url.starts_with("postgres://") ? "" : "it must start with postgresql://";
   };
   add_value(app, "--store", "URL", store.database, "Keep the data in PostgreSQL, which other nodes may share")
-      ->check(is_postgres)
-      ->excludes(data);
+      ->check(is_postgres);
   if (with_key) {
     add_value(app, "--encryption-key-file", "FILE", store.encryption_key_file,
               "Encrypt what is stored, with the 64 hex digits in this file");
@@ -56,8 +55,7 @@ void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
 void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
   add_value(app, "--listen", "HOST:PORT", typed.listen, "Default 127.0.0.1:4566; port 0 takes any free one");
   add_store_flags(app, options.store, true);
-  add_value(app, "--advertise", "URL", options.advertise, "At which other nodes reach this one; default: --listen")
-      ->needs("--store");
+  add_value(app, "--advertise", "URL", options.advertise, "At which other nodes reach this one; default: --listen");
   // For running the end-to-end tests on a cluster.
   app.add_flag("--test-controls", options.test_controls)->group("");
   add_switch(app, "--ephemeral", options.store.ephemeral,
@@ -84,6 +82,28 @@ void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
   add_value(app, "--max-connections", "N", options.max_connections, "Default 50000")->check(CLI::Range(1, 1'000'000));
   add_value(app, "--max-buffered-mib", "N", options.max_buffered_mib, "Of large requests and replies; default 1024")
       ->check(CLI::Range(16, 1 << 20));
+}
+
+// Passing over an empty one would start a server that is open, in the clear, or on other data.
+void refuse_empty_variables(const CLI::App& app) {
+  for (const char* flag : {"--data", "--store", "--encryption-key-file", "--keys", "--tls-cert", "--tls-key"}) {
+    const CLI::Option* option = app.get_option_no_throw(flag);
+    if (option != nullptr && option->empty() && std::getenv(variable_of(flag).c_str()) != nullptr)
+      throw CLI::ValidationError(variable_of(flag), "it is set, but empty");
+  }
+}
+
+// A flag wins over the other's variable.
+void choose_store(StoreOptions& store) {
+  if (store.data.empty() || store.database.empty()) return;
+  const auto is_inherited = [](const char* name, const std::string& value) {
+    const char* inherited = std::getenv(name);
+    return inherited != nullptr && value == inherited;
+  };
+  const bool inherited_data = is_inherited("NIXIE_DATA", store.data);
+  if (inherited_data == is_inherited("NIXIE_STORE", store.database))
+    throw CLI::ValidationError("--data (NIXIE_DATA)", "cannot be used with --store (NIXIE_STORE)");
+  (inherited_data ? store.data : store.database).clear();
 }
 
 void check_advertised(const Options& options) {
@@ -123,7 +143,8 @@ void finish_server_options(Options& options, const Typed& typed) {
     if (store.ephemeral && !value.empty())
       throw CLI::ValidationError(flag, "cannot be used with --ephemeral or --demo, which store nothing");
   }
-  if (!store.database.empty()) check_advertised(options);
+  if (!store.database.empty()) return check_advertised(options);
+  if (!options.advertise.empty()) throw CLI::ValidationError("--advertise", "it requires --store");
 }
 
 }  // namespace
@@ -155,6 +176,8 @@ std::expected<Options, int> parse_options(int argc, char** argv) {
   if (!serves) app.add_option("FILE", options.backup_file, "The backup")->required();
   try {
     app.parse(serves ? argc : argc - 1, serves ? argv : argv + 1);
+    refuse_empty_variables(app);
+    choose_store(options.store);
     if (serves) finish_server_options(options, typed);
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : 2);

@@ -6,6 +6,7 @@
 #include "store/encrypted_store.h"
 #include "store/memory_store.h"
 #include "store/postgres/postgres_store.h"
+#include "store/postgres/schema.h"
 #include "store/rocksdb_store.h"
 
 namespace nixie {
@@ -56,6 +57,7 @@ Fallible<Storage> Storage::open(const StoreOptions& options) {
 }
 
 Fallible<> Storage::unlock() {
+  if (database_) NIXIE_TRY(store::postgres::prepare_schema(*database_));
   auto label = store::Label::make(cipher_, label_.shards).propose(*stored_);
   NIXIE_TRY(label);
   label_ = *label;
@@ -72,6 +74,7 @@ Fallible<> Storage::relabel(bool restoring) {
 }
 
 Fallible<> Storage::begin_restore() {
+  if (database_) NIXIE_TRY(store::postgres::prepare_schema(*database_));
   auto label = store::Label::read(*stored_);
   NIXIE_TRY(label);
   if (*label && !(*label)->restoring)

@@ -23,7 +23,7 @@ Fallible<Policy> rights_of(const Yaml& entry) {
   const Yaml* document = entry.find("policy");
   if ((role == nullptr) == (document == nullptr)) return entry.mistake("a key needs either a role or a policy");
   if (role != nullptr) {
-    auto policy = policy_of_role(role->text);
+    auto policy = policy_of_role(to_lower(role->text));
     if (!policy) return role->mistake("the roles are {}", role_names);
     return std::move(*policy);
   }
@@ -87,7 +87,9 @@ KeyPointer Keyring::find(std::string_view id) const {
 }
 
 KeyPointer Keyring::issue(std::string_view function_name, std::string_view role_arn) const {
-  const std::string_view role = role_arn.substr(role_arn.find_last_of("/:") + 1);
+  // Only one spelling gives rights, since leave to pass a role is judged by its ARN as it is written.
+  const std::string start = fmt::format("arn:aws:iam::{}:role/", account_);
+  const std::string_view role = role_arn.starts_with(start) ? role_arn.substr(start.size()) : "";
   return function_key(fmt::format("{}{}:{}", function_mark, function_name, percent_encode(role)));
 }
 

@@ -32,7 +32,7 @@ class Keyring {
   // Null if there is none.
   [[nodiscard]] KeyPointer find(std::string_view id) const;
 
-  // A key of the function's own. It has the rights of the role, or else of the file's key, that the role's ARN ends in.
+  // A key of the function's own. It has the rights of the role, or else of the file's key, that the role's ARN names.
   [[nodiscard]] KeyPointer issue(std::string_view function_name, std::string_view role_arn) const;
 
  private:

@@ -49,7 +49,15 @@ Fallible<Texts> principals_of(const json::value& value, std::string_view name) {
   static constexpr auto kinds = std::to_array<std::string_view>({"AWS", "Service", "Federated", "CanonicalUser"});
   NIXIE_TRY(expect_only(value, name, kinds));
   const json::value* accounts = value.get_object().if_contains("AWS");
-  return accounts != nullptr ? texts_of(*accounts, name) : Texts();
+  if (accounts == nullptr) return Texts();
+  auto names = texts_of(*accounts, name);
+  NIXIE_TRY(names);
+  for (const std::string& each : *names) {
+    if (each != "*" && (each.size() != 12 || !std::ranges::all_of(each, is_ascii_digit)) &&
+        (!each.starts_with("arn:") || each.contains('*')))
+      return failure("the principal {} is not *, an account, or an ARN without wildcards", aws::excerpt(each));
+  }
+  return names;
 }
 
 // Reads `name` or its negation. False if the statement has neither.

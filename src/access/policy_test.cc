@@ -98,6 +98,8 @@ TEST(Policy, WhatCannotBeEvaluatedIsRefused) {
            R"("Action": "*", "Conditions": {})",
            R"("Action": "SendMessage")",
            R"("Action": [])",
+           R"("Action": "*", "Principal": {"AWS": "arn:aws:iam::000000000000:user/*"})",
+           R"("Action": "*", "Principal": {"AWS": "producer"})",
        }) {
     EXPECT_FALSE(of_queue(fmt::format(R"({{"Effect": "Deny", "Principal": "*", {}}})", members))) << members;
   }

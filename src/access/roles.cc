@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "base/text.h"
-
 namespace nixie::access {
 
 std::optional<Policy> policy_of_role(std::string_view name) {
@@ -20,7 +18,7 @@ std::optional<Policy> policy_of_role(std::string_view name) {
       {"viewer", view},
   }};
   for (const auto& [role, actions] : roles) {
-    if (!equal_ignoring_case(name, role)) continue;
+    if (name != role) continue;
     const auto json =
         fmt::format(R"({{"Statement": {{"Effect": "Allow", "Resource": "*", "Action": [{}]}}}})", actions);
     return Policy::parse(json, Policy::Owner::key).value();

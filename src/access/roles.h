@@ -9,7 +9,6 @@ namespace nixie::access {
 
 inline constexpr std::string_view role_names = "admin, operator, producer, consumer and viewer";
 
-// The name may be in any letter case.
 [[nodiscard]] std::optional<Policy> policy_of_role(std::string_view name);
 
 }  // namespace nixie::access

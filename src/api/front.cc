@@ -23,8 +23,8 @@ namespace {
 http::Response health(const Front& front) {
   const cluster::Peers* peers = front.backend.peers;
   const bool has_database = peers == nullptr || peers->view() != nullptr;
-  const bool healthy =
-      has_database && *front.ready && std::ranges::all_of(front.backend.shards, &shard::Shard::healthy);
+  const bool healthy = has_database && *front.ready && (peers == nullptr || !peers->is_cut_off()) &&
+                       std::ranges::all_of(front.backend.shards, &shard::Shard::healthy);
   return {.status = healthy ? 200 : 503,
           .content_type = "application/json",
           .body = fmt::format(R"({{"status":"{0}","version":"{2}","services":{{"cloudwatch":"{1}","lambda":"{1}",)"

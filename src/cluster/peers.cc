@@ -59,10 +59,24 @@ void Peers::set_view(std::shared_ptr<const View> view) {
   view_ = std::move(view);
   loop_.post([this] {
     const auto latest = this->view();
-    if (!latest) return;
+    if (!latest) {
+      reached_all_at_ = Clock::now();
+      return;
+    }
     for (const Member& member : latest->members) dial(member);
+    watch_owners(*latest);
     tick();
   });
+}
+
+void Peers::watch_owners(const View& view) {
+  const auto lost = std::ranges::find_if(view.members, [&](const Member& member) {
+    return std::ranges::count(view.owners, member.id) > 0 && member.id != self_ && !channels_.at(member.id)->is_open();
+  });
+  if (lost == view.members.end()) reached_all_at_ = Clock::now();
+  const bool cut_off = Clock::now() > reached_all_at_ + longest_wait_for_owner;
+  if (!cut_off_.exchange(cut_off) && cut_off)
+    log_error(fmt::format("cannot reach the node at {}, which owns shards. Check its --advertise.", lost->url));
 }
 
 std::vector<std::string> Peers::reached() const {

@@ -34,6 +34,9 @@ class Peers {
 
   [[nodiscard]] std::vector<std::string> reached() const;
 
+  // Whether the owner of some shard has been out of reach for longer than a takeover lasts.
+  [[nodiscard]] bool is_cut_off() const { return cut_off_; }
+
   // Waits for the shard to have an owner. It is sent again only after not_owner, since silence is ambiguous.
   shard::Reply<std::string> call(shard::Caller& caller, store::ShardId shard, std::uint64_t question, std::string body);
 
@@ -57,6 +60,7 @@ class Peers {
   };
 
   void tick();
+  void watch_owners(const View& view);
   void dial(const Member& member);
   void hang_up(const std::string& node);
   void dispatch(std::uint64_t call);
@@ -70,6 +74,7 @@ class Peers {
   Answerer answerer_;
   std::atomic<std::shared_ptr<const View>> view_;
   std::atomic<bool> cancelling_ = false;
+  std::atomic<bool> cut_off_ = false;
   std::atomic<int> callers_ = 0;
   std::atomic<int> answering_ = 0;
 
@@ -81,6 +86,7 @@ class Peers {
   std::map<std::string, std::unique_ptr<Channel>> channels_;
   std::map<std::uint64_t, Pending> pending_;
   std::uint64_t calls_ = 0;
+  Clock::time_point reached_all_at_ = Clock::now();
 };
 
 }  // namespace nixie::cluster

@@ -57,6 +57,11 @@ void Backlog::restore_cursor(const Record& record) {
   next_sequence_ = start_of(read_record(*record.value).number());
 }
 
+void Backlog::skip_past(Timestamp now) {
+  constexpr SegmentNumber most_segments_per_ms = 16;
+  next_sequence_ = std::max(next_sequence_, start_of(epoch_millis(now) * most_segments_per_ms));
+}
+
 Slot& Backlog::append(Slot slot, const Message& message, Timestamp now) {
   slot.sequence = next_sequence();
   ++next_sequence_;

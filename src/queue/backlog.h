@@ -98,6 +98,11 @@ class Backlog {
   void shrink(std::size_t bytes);
 
   void restore_cursor(const Record& record);
+
+  // After loading. Later arrivals get sequences that follow from the time, so that a store which has gone back, as a
+  // restored one has, gives out no id or receipt handle twice.
+  void skip_past(Timestamp now);
+
   void restore_segment(const Record& record, const Scan& scan);
 
  private:

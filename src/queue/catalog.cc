@@ -75,6 +75,10 @@ void Catalog::load(const Scan& scan) {
   for (auto& [arn, queue] : by_arn_) review_replays(*queue);
 }
 
+void Catalog::skip_past(Timestamp now) {
+  for (auto& [arn, queue] : by_arn_) queue->backlog.skip_past(now);
+}
+
 Annex& Catalog::annex_of(const std::type_info& kind) {
   const auto found = std::ranges::find_if(annexes_, [&](const auto& annex) {
     const Annex& candidate = *annex;

@@ -43,6 +43,9 @@ class Catalog {
   // Fills a new catalog from the store. Throws DamagedRecord.
   void load(const Scan& scan);
 
+  // See Backlog::skip_past.
+  void skip_past(Timestamp now);
+
   // Null if there is none. A queue that was looked up is flushed with the open batch.
   [[nodiscard]] Queue* find(const QueueName& name);
   [[nodiscard]] Queue* find(QueueId id);

@@ -23,7 +23,10 @@ std::optional<QueueName> QueueName::from_arn(std::string_view arn) {
 }
 
 std::optional<QueueName> QueueName::of_resource(std::string_view arn) {
-  return arn.size() <= most_arn_bytes && aws::Arn::parse(arn) ? std::optional(QueueName(arn)) : std::nullopt;
+  auto parts = aws::Arn::parse(arn);
+  if (!parts || arn.size() > most_arn_bytes) return std::nullopt;
+  if (!parts->region.empty()) parts->partition = aws::partition_of(parts->region);
+  return QueueName(parts->text());
 }
 
 std::string_view QueueName::field(int index) const {

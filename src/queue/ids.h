@@ -36,7 +36,7 @@ class QueueName {
   // Empty unless `arn` is that of an SQS queue.
   [[nodiscard]] static std::optional<QueueName> from_arn(std::string_view arn);
 
-  // Empty unless `arn` is an ARN, of any service.
+  // Empty unless `arn` is an ARN, of any service. As for a queue, the partition is taken from the region.
   [[nodiscard]] static std::optional<QueueName> of_resource(std::string_view arn);
 
   [[nodiscard]] const std::string& arn() const { return arn_; }

@@ -29,6 +29,7 @@ Tenure::Tenure(const Environment& environment, SteadyTime& time, Loaded loaded,
       catalog_(std::move(loaded.catalog)),
       on_end_(std::move(on_end)) {
   time_.never_before(catalog_->time_mark());
+  catalog_->skip_past(time_.now());
 }
 
 void Tenure::request_turn() {

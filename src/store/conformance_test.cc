@@ -12,6 +12,7 @@
 #include "store/encrypted_store.h"
 #include "store/memory_store.h"
 #include "store/postgres/postgres_store.h"
+#include "store/postgres/schema.h"
 #include "store/rocksdb_store.h"
 #include "store/test_disk.h"
 
@@ -73,6 +74,7 @@ class PostgresSubject : public Subject {
     const char* url = std::getenv("NIXIE_TEST_POSTGRES");
     if (url == nullptr) throw std::runtime_error("run this through tests/e2e/support/with-postgres.mjs, as ctest does");
     database_ = postgres::Database::open(url).value();
+    postgres::prepare_schema(*database_).value();
     database_->run({"TRUNCATE nixie_records, nixie_shards"}).value();
     store_ = postgres::make_store(database_, "node");
   }

@@ -1,9 +1,9 @@
 #include "api/access/rights.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "access/keyring.h"
-#include "aws/arn.h"
 #include "base/text.h"
 #include "functions/registry.h"
 #include "queue/catalog.h"
@@ -67,12 +67,10 @@ bool is_denial(const aws::Error& error) {
 
 Reply<> require(Call& call, Right right) {
   if (!call.intent.key) co_return {};
-  // Actions find a resource whichever partition its ARN names, so policies must see its true one.
-  if (auto arn = aws::Arn::parse(right.resource); arn && !arn->region.empty()) {
-    arn->partition = aws::partition_of(arn->region);
-    right.resource = arn->text();
-  }
+  // Policies must see a resource by its one true name, however the request spells it.
+  if (right.resource.ends_with(":$LATEST")) right.resource.resize(right.resource.rfind(':'));
   const auto name = queue::QueueName::of_resource(right.resource);
+  if (name) right.resource = name->arn();
   const access::Attempt attempt{.principal = call.intent.key->principal,
                                 .account = account_id,
                                 .action = right.action,
@@ -81,7 +79,13 @@ Reply<> require(Call& call, Right right) {
                                 .region = name && !name->region().empty() ? name->region() : call.region,
                                 .address = call.request.peer,
                                 .secure = call.request.tls || call.intent.key->of_function};
-  const Verdict of_key = call.intent.key->policy.evaluate(attempt);
+  Verdict of_key = call.intent.key->policy.evaluate(attempt);
+  if (name && name->service() == "lambda" && std::ranges::count(name->name(), ':') > 1) {
+    // Denying a function denies its versions and aliases.
+    access::Attempt whole = attempt;
+    whole.resource = attempt.resource.substr(0, attempt.resource.rfind(':'));
+    if (call.intent.key->policy.evaluate(whole) == Verdict::denied) of_key = Verdict::denied;
+  }
   Verdict of_resource = Verdict::silent;
   if (name && of_key != Verdict::denied) {
     auto asked = shard::ask_owner<stored_policy>(call, *name, *name);
@@ -124,11 +128,17 @@ Reply<Arns> forbidden_homes(Call& call, queue::QueueName dead_letter_queue) {
   co_return std::move(homes);
 }
 
-Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue::QueueName> destination) {
+Reply<> require_taking(Call& call, queue::QueueName source) {
   for (const char* action : {"sqs:ReceiveMessage", "sqs:DeleteMessage"}) {
     auto required = require(call, {action, source.arn()});
     NIXIE_CO_TRY(co_await required);
   }
+  co_return {};
+}
+
+Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue::QueueName> destination) {
+  auto taking = require_taking(call, source);
+  NIXIE_CO_TRY(co_await taking);
   if (destination) {
     auto required = require_sending(call, destination->arn());
     co_return co_await required;
@@ -141,6 +151,15 @@ Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue:
     NIXIE_CO_TRY(co_await required);
   }
   co_return {};
+}
+
+Reply<> require_for_tags(Call& call, queue::QueueName queue,
+                         const std::map<std::string, std::string, std::less<>>& tags) {
+  const bool sends_home = tags.contains("nixie:replay");
+  if (!sends_home && !tags.contains("nixie:max-length") && !tags.contains("nixie:on-expiry")) co_return {};
+  // Whoever set the redrive policy has answered for its target.
+  auto required = sends_home ? require_moving(call, queue, std::nullopt) : require_taking(call, queue);
+  co_return co_await required;
 }
 
 }  // namespace nixie::api

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,7 +25,13 @@ Reply<> require_sending(Call& call, std::string arn);
 // Of the places that the dead letters of a queue came from, those to which the caller may not send.
 Reply<Arns> forbidden_homes(Call& call, queue::QueueName dead_letter_queue);
 
+Reply<> require_taking(Call& call, queue::QueueName source);
+
 // Leave to take messages from one queue, and to send them to another or else to all of those places.
 Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue::QueueName> destination);
+
+// Leave to do what those of the tags do that move messages.
+Reply<> require_for_tags(Call& call, queue::QueueName queue,
+                         const std::map<std::string, std::string, std::less<>>& tags);
 
 }  // namespace nixie::api

@@ -38,6 +38,8 @@ Reply<QueueRequest> create_queue(Call& call, CreateRequest& request) {
   const queue::QueueName name(call.region, account_id, *request.name);
   auto config = new_config(name, request.attributes, request.tags, call.backend.strict);
   NIXIE_CO_TRY(config);
+  auto allowed = require_for_tags(call, name, request.tags);
+  NIXIE_CO_TRY(co_await allowed);
   auto checked = check_dead_letter_target(call, name, request.attributes);
   NIXIE_CO_TRY(co_await checked);
 

@@ -36,8 +36,8 @@ struct UntagRequest {
 
 Reply<Nothing> tag_queue(Call& call, TagRequest& request) {
   const queue::StringMap& tags = request.tags.values;
-  if (const auto name = call.queue_at(request.queue_url); name && tags.contains("nixie:replay")) {
-    auto allowed = require_moving(call, *name, std::nullopt);
+  if (const auto name = call.queue_at(request.queue_url); name) {
+    auto allowed = require_for_tags(call, *name, tags);
     NIXIE_CO_TRY(co_await allowed);
   }
   auto changed = change_config(call, request.queue_url, [&tags](const queue::Queue& queue, Timestamp) {

@@ -61,7 +61,7 @@ std::uint64_t Row::number(int column) const {
 
 class Database::Connection {
  public:
-  explicit Connection(const std::string& url) {
+  Connection(const std::string& url, const std::atomic<std::uint64_t>& troubles) : troubles_(troubles) {
     // The URL comes last, so what it sets wins.
     const std::vector<const char*> names{
         "connect_timeout",      "tcp_user_timeout", "keepalives_idle", "keepalives_interval",
@@ -129,14 +129,18 @@ class Database::Connection {
 
   // libpq's own blocking calls would wait for ever on a network that drops packets.
   Fallible<> await_result(Duration patience) {
+    const std::uint64_t troubles = troubles_;
     for (int unsent = 0; (unsent = PQflush(link_.get())) != 0 || PQisBusy(link_.get()) != 0;) {
-      if (unsent >= 0 && !wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, patience))
-        return failure("the database has not answered for {} s", patience / 1s);
+      for (Duration silence = 1s; unsent >= 0 && !wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, 1s); silence += 1s) {
+        if (silence >= (troubles == troubles_ ? patience : std::min(patience, usual_patience)))
+          return failure("the database has not answered for {} s", silence / 1s);
+      }
       if (unsent < 0 || PQconsumeInput(link_.get()) == 0) return problem();
     }
     return {};
   }
 
+  const std::atomic<std::uint64_t>& troubles_;
   std::string warning_;
   std::unique_ptr<PGconn, decltype(&PQfinish)> link_{nullptr, PQfinish};
   Clock::time_point used_at_ = Clock::now();
@@ -147,13 +151,16 @@ Database::Database(std::string url) : url_(std::move(url)) {}
 Database::~Database() = default;
 
 Fallible<std::shared_ptr<Database>> Database::open(const std::string& url) {
-  // libpq's message would quote the URL, and so its password.
+  // libpq's messages would quote a password that it could not read, or took for a host or a port.
+  const std::string_view rest = std::string_view(url).substr(url.find("//") + 2);
+  const bool misread = rest.contains('@') && rest.rfind('@') != rest.find_first_of("/@") &&
+                       rest.substr(0, rest.find_first_of("/@")).contains(':');
   PQconninfoOption* parsed = PQconninfoParse(url.c_str(), nullptr);
-  if (parsed == nullptr) return failure("--store is not a URL that libpq reads, such as postgresql://user@host/name");
+  const bool valid = parsed != nullptr && !misread;
   PQconninfoFree(parsed);
-  auto database = std::make_shared<Database>(url);
-  NIXIE_TRY(prepare_schema(*database));
-  return database;
+  if (valid) return std::make_shared<Database>(url);
+  return failure(
+      "--store is not a URL such as postgresql://user@host/name. Percent-encode signs like / and @ in its values.");
 }
 
 Fallible<std::unique_ptr<Database::Connection>> Database::borrow() {
@@ -163,15 +170,17 @@ Fallible<std::unique_ptr<Database::Connection>> Database::borrow() {
     idle_.pop_back();
     if (!connection->is_stale()) return connection;
   }
-  auto connection = std::make_unique<Connection>(url_);
-  if (!connection->is_open()) return connection->problem();
-  return connection;
+  auto connection = std::make_unique<Connection>(url_, troubles_);
+  if (connection->is_open()) return connection;
+  shorten_waits();
+  return connection->problem();
 }
 
 Fallible<> Database::execute(const Statement& statement, const Visit& visit, bool row_by_row) {
   auto connection = borrow();
   NIXIE_TRY(connection);
   auto outcome = (*connection)->execute(statement, visit, row_by_row);
+  if (!(*connection)->is_ready()) shorten_waits();
   const std::lock_guard lock(mutex_);
   // After any failure the server may no longer be the primary, and only a new connection looks for that.
   outcome && (*connection)->is_ready() ? idle_.push_back(std::move(*connection)) : idle_.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -31,10 +32,12 @@ struct Row {
   [[nodiscard]] std::uint64_t number(int column) const;  // of any integer type, or a boolean
 };
 
+inline constexpr Duration usual_patience = std::chrono::seconds(8);
+
 struct Statement {
   const char* sql;
   std::vector<std::string> parameters;
-  Duration patience = std::chrono::seconds(8);  // for the server's silence
+  Duration patience = usual_patience;  // for the server's silence
 };
 
 // Connections to the primary, opened as they are needed. Each call is one transaction in one round trip, so a node that
@@ -43,7 +46,7 @@ class Database {
  public:
   using Visit = std::function<Fallible<>(const Row&)>;
 
-  // Creates the schema if there is none. Refuses settings under which a crash would lose commits.
+  // Only checks the URL.
   [[nodiscard]] static Fallible<std::shared_ptr<Database>> open(const std::string& url);
 
   explicit Database(std::string url);
@@ -55,6 +58,9 @@ class Database {
   // The same, holding only one row at a time.
   [[nodiscard]] Fallible<> stream(const Statement& statement, const Visit& visit);
 
+  // Calls that are waiting get no more than the usual patience. Any broken connection has this effect.
+  void shorten_waits() { ++troubles_; }
+
   // Marks the database as one that has lost acknowledged commits, so that no node uses it, and ends the program.
   [[noreturn]] void stop_as_rewound(std::string_view evidence);
 
@@ -65,6 +71,7 @@ class Database {
   [[nodiscard]] Fallible<std::unique_ptr<Connection>> borrow();
 
   std::string url_;
+  std::atomic<std::uint64_t> troubles_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;  // the latest used is last
 };

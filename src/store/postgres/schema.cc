@@ -38,6 +38,9 @@ constexpr const char* create_schema = R"(DO $schema$ BEGIN
         RAISE '% is off, so a crash could lose acknowledged messages. Turn it on.', setting;
       END IF;
     END LOOP;
+    IF current_setting('synchronous_commit') = 'local' AND current_setting('synchronous_standby_names') <> '' THEN
+      RAISE 'synchronous_commit is local, so promoting a standby could lose acknowledged messages. Turn it on.';
+    END IF;
   END $$;
 
   -- The fence is the update of the shard's row, which a takeover locks too. Plans are kept for a session, and the

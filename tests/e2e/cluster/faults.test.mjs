@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { request } from "../support/http.mjs";
 import { fifoLoad, standardLoad } from "../support/loads.mjs";
 import { freePort, startPostgres, urlOf } from "../support/postgres.mjs";
-import { createQueue } from "../support/queue.mjs";
+import { createQueue, numbered, range } from "../support/queue.mjs";
 import { Server, balanced } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { Cluster, startRelay } from "./cluster.mjs";
@@ -123,6 +123,18 @@ test("an owner that its peers cannot reach gives its shards up", async (t) => {
     owner.peers.mend();
     await balanced(cluster.nodes);
   });
+});
+
+test("a long purge is given up when the node's connections go silent", async (t) => {
+  const postgres = await startPostgres(t);
+  const relay = await startRelay(t, () => postgres.port);
+  const queue = await createQueue(await Cluster.start(t, { store: urlOf(relay.port) }));
+  await Promise.all(range(8).map(() => queue.sendAll(numbered(5000))));
+  relay.cut = true;
+  const purged = queue.call("purgeQueue");
+  await assert.rejects(purged, isRetryable);
+  relay.cut = false;
+  await eventually(() => queue.send("m"));
 });
 
 test("while the database is down requests get 503, and after its crash nothing is lost", async (t) => {

@@ -10,7 +10,7 @@ import { allow, credentialsOf, isAllowed, keyFileText, scratchFile } from "../de
 import { sqsClient } from "../support/clients.mjs";
 import { request } from "../support/http.mjs";
 import { Postgres, freePort, newSchema, sql, startPostgres, urlOf } from "../support/postgres.mjs";
-import { programPath, run } from "../support/processes.mjs";
+import { programPath, run, scratchFolder } from "../support/processes.mjs";
 import { arnOf, createQueue, numbered, redrivePolicy } from "../support/queue.mjs";
 import { Server, balanced } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
@@ -40,6 +40,10 @@ test("a database that could lose commits is refused, at the start and later", as
     assert.match(await refusal("--store", postgres.url), new RegExp(`${setting} is off`));
     await postgres.set(setting, "on");
   }
+  const absentStandby = `${postgres.url}?options=-csynchronous_commit%3Dlocal`;
+  await postgres.set("synchronous_standby_names", "absent");
+  assert.match(await refusal("--store", absentStandby), /synchronous_commit is local/);
+  await postgres.set("synchronous_standby_names", "");
   const queue = await createQueue(await Cluster.start(t, { store: postgres.url }));
   await postgres.set("synchronous_commit", "off");
   await assert.rejects(queue.send("m"), (error) => error.reply.status === 503);
@@ -51,7 +55,11 @@ test("mistakes in the flags are refused, without showing the password", async ()
   assert.match(await refusal("--store", "mysql://x"), /must start with postgresql/);
   assert.match(await refusal("--store", shared.url, "--advertise", "https://127.0.0.1:1"), /such as http:/);
   assert.match(await refusal("--advertise", "http://127.0.0.1:1"), /requires --store/);
-  for (const url of ["postgresql://a:hunter2@[::1", `postgresql://a:hunter2@127.0.0.1:${await freePort()}/b`])
+  for (const name of ["NIXIE_STORE", "NIXIE_KEYS", "NIXIE_ENCRYPTION_KEY_FILE"])
+    assert.match((await run(programPath("nixie"), ["--listen", "127.0.0.1:0"], { env: { [name]: "" } })).stderr, /set, but empty/);
+  const folder = await run(programPath("nixie"), ["backup", "--data", "none", "x"], { env: { NIXIE_STORE: shared.url }, cwd: scratchFolder() });
+  assert.match(folder.stderr, /none is not a data folder/);
+  for (const url of ["postgresql://a:hunter2@[::1", "postgresql://localhost:hunter2/x@127.0.0.1:1/b", `postgresql://a:hunter2@127.0.0.1:${await freePort()}/b`])
     assert.doesNotMatch(await refusal("--store", url), /hunter2/);
 });
 
@@ -74,6 +82,16 @@ test("every node stops on a rewound database, and none starts until the loss is 
   await postgres.sql(/UPDATE .*NULL/.exec(advice)[0]);
   queue.server = await Cluster.start(t, { store: postgres.url });
   await queue.assertDepth({});
+});
+
+test("a node that cannot reach the owners fails its health check, and names the URL", async (t) => {
+  const store = await newSchema(shared.url);
+  const cluster = new Cluster();
+  for (let count = 0; count < 2; ++count)
+    await cluster.add(t, new Server({ store, args: ["--advertise", `http://127.0.0.1:${await freePort()}`] }));
+  const [, second] = cluster.nodes;
+  await second.child.waitForOutput(/cannot reach the node at http:.*--advertise/, "stderr");
+  assert.equal((await request(`${second.url}/health`)).status, 503);
 });
 
 test("a client cannot pass for a node, with made-up frames or recorded ones", async (t) => {

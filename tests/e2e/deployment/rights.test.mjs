@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { createFunction, functionArn } from "../functions/scene.mjs";
+import { sqsClient } from "../support/clients.mjs";
 import { failures } from "../support/errors.mjs";
 import { programPath, run } from "../support/processes.mjs";
 import { arnOf, createQueue, redrivePolicy } from "../support/queue.mjs";
+import { createTopic, snsClient } from "../topics/topic.mjs";
 import { ROLES, allow, credentialsOf, isAllowed, signedCall, startGuarded } from "./keys.mjs";
 
 const policyOf = (...Statement) => JSON.stringify({ Version: "2012-10-17", Statement });
@@ -93,6 +96,34 @@ test("a redrive needs rights on both ends, even for a source that has left the d
   assert.deepEqual(failures((await redrive()).json), [[Messages[1].Ref, "AccessDenied"]]);
   await orders.assertDepth({ visible: 1 });
   await billing.assertDepth({});
+});
+
+test("a tag that moves messages needs the rights to take them", async (t) => {
+  const server = await startGuarded(t, { tagger: [allow(["sqs:TagQueue", "sqs:CreateQueue"])] });
+  const [, { url: QueueUrl }] = await sharedIncident(server);
+  const tagger = server.as("tagger");
+  await tagger.tagQueue({ QueueUrl, Tags: { team: "a" } });
+  for (const Tags of [{ "nixie:max-length": "1" }, { "nixie:on-expiry": "dead-letter" }])
+    await assert.rejects(tagger.tagQueue({ QueueUrl, Tags }), /perform: sqs:ReceiveMessage/);
+  const tags = { "nixie:replay": "base=1s cap=1s attempts=1" };
+  await assert.rejects(tagger.createQueue({ QueueName: "new", tags }), /perform: sqs:ReceiveMessage/);
+});
+
+test("no other spelling of a function or a role gets past a policy", async (t) => {
+  const denied = { ...allow("lambda:InvokeFunction", functionArn("worker")), Effect: "Deny" };
+  const server = await startGuarded(t, { app: [allow("*"), denied] }, { args: ["--functions"] });
+  const { arn: TopicArn } = await createTopic(server);
+  const sns = snsClient(server, { credentials: credentialsOf("app") });
+  for (const Endpoint of [":$LATEST", ":prod"].map((end) => functionArn("worker") + end).concat(functionArn("worker").replace("aws", "aws-cn")))
+    await assert.rejects(sns.subscribe({ TopicArn, Protocol: "lambda", Endpoint }), /explicit deny/);
+
+  const keyOf = async () => [process.env.AWS_ACCESS_KEY_ID, process.env.AWS_SECRET_ACCESS_KEY];
+  for (const [index, role] of ["admin", "app/admin", "ADMIN"].entries()) {
+    const worker = await createFunction(server, keyOf, { name: `f${index}`, Role: `arn:aws:iam::000000000000:role/${role}` });
+    const [accessKeyId, secretAccessKey] = await worker.result();
+    const client = sqsClient(server.url, { credentials: { accessKeyId, secretAccessKey } });
+    assert.equal(await isAllowed(client.listQueues({})), role === "admin", role);
+  }
 });
 
 test("dlq explains as a viewer and redrives only as an operator", async (t) => {

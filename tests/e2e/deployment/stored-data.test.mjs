@@ -78,6 +78,21 @@ test("a backup under load holds all that was acknowledged before it, and each mo
   await eventually(async () => assert.deepEqual([...(await dlq.listBodies()), ...(await queue.listBodies())].sort(), before));
 });
 
+test("after a restore, no MessageId or receipt handle from since the backup is given out again", async (t) => {
+  const server = await startServer(t, { durable: true });
+  const queue = await createQueue(server, "jobs");
+  const [backup, dataDir] = [newPath(), newPath()];
+  await nixie(["backup", "--data", server.dataDir, backup]);
+  await queue.send("since the backup");
+  const lost = await queue.receiveOne();
+  await nixie(["restore", backup, "--data", dataDir]);
+  queue.server = await startServer(t, { dataDir });
+  await queue.send("after the restore");
+  assert.notEqual((await queue.receiveOne()).MessageId, lost.MessageId);
+  await queue.delete(lost);
+  await queue.assertDepth({ inFlight: 1 });
+});
+
 test("a restore can encrypt a backup and change its key, and never decrypts one by accident", async (t) => {
   const server = await startServer(t, { durable: true });
   await (await createQueue(server, "jobs")).send("secret-body");
