@@ -121,6 +121,11 @@ TEST(Pattern, AByteOrderMarkAndLineEndsChangeNothing) {
   EXPECT_TRUE(matches("\xef\xbb\xbf{\r\n\t\"k\": [1]\r\n}\r\n", "\xef\xbb\xbf{\"k\":1}\r\n"));
 }
 
+TEST(Pattern, HalfASurrogatePairDoesNotHideTheRest) {
+  EXPECT_TRUE(matches(R"({"a":["😀"],"b":["\\ud83d"]})",
+                      R"({"a":"\ud83d\uDE00","b":"\\ud83d","cut":["\ud83d","\uDE00x","\ud83d\ud83d\ude00"]})"));
+}
+
 RC_GTEST_PROP(Pattern, WildcardsAgreeWithRegularExpressions, ()) {
   const auto of = [](const std::string& alphabet) {
     return *rc::gen::resize(7, rc::gen::container<std::string>(rc::gen::elementOf(alphabet)));

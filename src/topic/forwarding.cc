@@ -127,6 +127,16 @@ void send_dead_letter(Topics& topics, const Subscription& subscription, const qu
   }
 }
 
+void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now) {
+  queue::Queue* hidden = topics.catalog().find(subscription.name);
+  if (hidden == nullptr) return;
+  if (subscription.standing == Standing::confirmed) {
+    count(topics, subscription, Measure::notifications_failed, depth_of(*hidden, now).total());
+  }
+  hidden->purged_at = {};
+  (void)purge(*hidden, now);
+}
+
 void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,
                        Timestamp now) {
   const bool dead = parcel.errand == queue::Errand::dead_letter;

@@ -40,6 +40,9 @@ void give_up(Topics& topics, const Subscription& subscription, queue::Message me
 // For a message that has a death record. Without a dead-letter queue it is dropped.
 void send_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message);
 
+// Empties the hidden queue of a subscription that is ending, and counts its letters as failed.
+void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now);
+
 // Acts on the fate of a parcel. Dead letters that found no queue wait in the hidden one, to be sent again.
 void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,
                        Timestamp now);

@@ -5,7 +5,6 @@
 #include "aws/iso_time.h"
 #include "base/digest.h"
 #include "base/encoding.h"
-#include "queue/queue.h"
 #include "topic/envelope.h"
 #include "topic/forwarding.h"
 
@@ -151,9 +150,7 @@ aws::Result<> withdraw(Topics& topics, Subscription& subscription, std::string_v
   if (!is_posted(subscription.protocol)) {
     topics.erase(subscription, turn.now);
   } else if (subscription.standing == Standing::confirmed) {
-    queue::Queue& hidden = *topics.catalog().find(subscription.name);
-    hidden.purged_at = {};
-    (void)purge(hidden, turn.now);
+    drop_waiting(topics, subscription, turn.now);
     subscription.standing = Standing::withdrawn;
     subscription.token = derive_from(secret, "token");
     invite(topics, subscription, turn);

@@ -156,6 +156,7 @@ void Topics::watch_token(const Subscription& subscription) {
 
 void Topics::erase(Subscription& subscription, Timestamp now) {
   queue::Commons& commons = catalog_.commons();
+  drop_waiting(*this, subscription, now);
   if (queue::Queue* hidden = catalog_.find(subscription.name)) catalog_.erase(*hidden, now);
   commons.meters.forget(subscription.name);
   commons.outbox.retire(subscription.id);

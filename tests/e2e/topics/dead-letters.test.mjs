@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { bodiesOf, createQueue, numbered, text } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
-import { RAW, createTopic, deadLettersTo, isSigned } from "./topic.mjs";
+import { RAW, createTopic, deadLetters, deadLettersTo, isSigned } from "./topic.mjs";
 
 const errorOf = (dead) => dead.Death.Attempts[0].Error;
 const sendHome = async (dlq) =>
@@ -15,7 +15,7 @@ serverTest("each message for a deleted queue dies as it would have arrived, and 
   await gone.call("deleteQueue");
   for (const message of numbered(3)) await topic.publish(message);
 
-  const dead = await dlq.list();
+  const dead = await deadLetters(dlq, 3);
   const envelopes = dead.map(({ Body }) => JSON.parse(Body));
   assert.deepEqual(envelopes.map(({ Message }) => Message), numbered(3));
   assert.ok(await isSigned(envelopes[0]));
@@ -39,8 +39,8 @@ serverTest("only the messages that are too large for the queue die", async (serv
   const MessageAttributes = { k: text("v") };
   await topic.publishBatch([{ Message: fits }, { Message: large, MessageAttributes }, { Message: "c" }]);
   assert.deepEqual(await small.listBodies(), [fits, "c"]);
-  const [dead, ...others] = await dlq.list();
-  assert.deepEqual([dead.Body, dead.MessageAttributes, others], [large, MessageAttributes, []]);
+  const [dead] = await deadLetters(dlq, 1);
+  assert.deepEqual([dead.Body, dead.MessageAttributes], [large, MessageAttributes]);
   assert.equal(errorOf(dead), `The message has 1028 bytes, and the MaximumMessageSize of ${small.arn} is 1024.`);
 });
 
@@ -54,7 +54,7 @@ serverTest("what no queue could hold raw dies in its envelope, and what is filte
     { Message: "skipped", MessageAttributes: { skip: text("yes") } },
   ]);
   await queue.assertDepth({});
-  assert.deepEqual((await dlq.listBodies()).map((body) => JSON.parse(body).Message), ["bell \u0007", "many"]);
+  assert.deepEqual((await deadLetters(dlq, 2)).map(({ Body }) => JSON.parse(Body).Message), ["bell \u0007", "many"]);
 });
 
 serverTest("FIFO dead letters keep their group, and are not taken for duplicates at home", async (server) => {
@@ -62,7 +62,7 @@ serverTest("FIFO dead letters keep their group, and are not taken for duplicates
   const queue = await topic.queue("jobs.fifo", { ...RAW, ...deadLettersTo(dlq) });
   await queue.call("deleteQueue");
   await topic.publishBatch(numbered(3).map((id) => ({ Message: id, MessageGroupId: "t", MessageDeduplicationId: id })));
-  assert.deepEqual((await dlq.list()).map(({ Attributes }) => Attributes.MessageGroupId), ["t", "t", "t"]);
+  assert.deepEqual((await deadLetters(dlq, 3)).map(({ Attributes }) => Attributes.MessageGroupId), ["t", "t", "t"]);
   await createQueue(server, "jobs.fifo");
   await queue.send("direct", { MessageDeduplicationId: "m1" });
   await sendHome(dlq);
@@ -89,7 +89,7 @@ serverTest("a missing function's dead letter is the plain envelope", async (serv
   const [topic, dlq] = [await createTopic(server), await createQueue(server, "dlq")];
   await topic.subscribe("lambda", "arn:aws:lambda:us-east-1:000000000000:function:gone", deadLettersTo(dlq));
   await topic.publish("hello");
-  const [body] = await dlq.listBodies();
+  const [{ Body: body }] = await deadLetters(dlq, 1);
   assert.equal(JSON.parse(body).Message, "hello");
   assert.ok(await isSigned(JSON.parse(body)));
   await sendHome(dlq);
@@ -101,6 +101,7 @@ serverTest("a dead letter whose subscription has ended stays where it is", async
   const queue = await topic.queue("jobs", { ...RAW, ...deadLettersTo(dlq) });
   await queue.call("deleteQueue");
   await topic.publish("hello");
+  await deadLetters(dlq, 1);
   await queue.subscription.end();
   assert.equal((await sendHome(dlq)).Failed.length, 1);
   assert.deepEqual(await dlq.listBodies(), ["hello"]);

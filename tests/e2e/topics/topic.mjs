@@ -6,6 +6,7 @@ import { settings } from "../support/clients.mjs";
 import { request } from "../support/http.mjs";
 import { ACCOUNT, REGION } from "../support/processes.mjs";
 import { createQueue } from "../support/queue.mjs";
+import { eventually } from "../support/wait.mjs";
 
 export const topicArn = (name) => `arn:aws:sns:${REGION}:${ACCOUNT}:${name}`;
 
@@ -79,6 +80,14 @@ export async function createTopic(server, Name = "events", attributes = {}) {
 
 export const RAW = { RawMessageDelivery: true };
 export const deadLettersTo = (queue) => ({ RedrivePolicy: { deadLetterTargetArn: queue.arn } });
+
+/** Waits until a queue holds so many messages, and lists them. */
+export const deadLetters = (dlq, count) =>
+  eventually(async () => {
+    const messages = await dlq.list();
+    assert.equal(messages.length, count);
+    return messages;
+  });
 
 /** Asserts that a call fails with this code. `message` is a string or a pattern. */
 export function fails(call, code, message = /./, status = code.endsWith("NotFound") ? 404 : 400) {

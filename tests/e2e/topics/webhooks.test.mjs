@@ -2,22 +2,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { Watcher, metricOf } from "../alarms/cloudwatch.mjs";
 import { request } from "../support/http.mjs";
 import { run, scratchFolder } from "../support/processes.mjs";
 import { DAY, assertSameItems, createQueue, numbered, text } from "../support/queue.mjs";
 import { serverTest, startServer } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { startWebhook } from "./peers.mjs";
-import { RAW, click, createTopic, deadLettersTo, fails, invalidParameter, isSigned } from "./topic.mjs";
+import { RAW, click, createTopic, deadLetters, deadLettersTo, fails, invalidParameter, isSigned } from "./topic.mjs";
 
 const bodies = (calls) => calls.map((call) => call.body);
 const retries = (healthyRetryPolicy) => ({ DeliveryPolicy: { healthyRetryPolicy } });
-const deadLetters = (dlq, count) =>
-  eventually(async () => {
-    const messages = await dlq.list();
-    assert.equal(messages.length, count);
-    return messages;
-  });
 
 serverTest("a webhook gets nothing until it confirms, and then signed notifications", async (server, t) => {
   const [topic, hook] = [await createTopic(server), await startWebhook(t)];
@@ -204,6 +199,18 @@ serverTest("a retry that was waiting survives kill -9, and so does the signing k
   // A letter that was out at the crash comes again when its lease of 30 seconds ends.
   const { body } = await eventually(() => hook.calls[before + 1] ?? assert.fail("no retry"), { timeoutMs: 60_000 });
   assert.ok(await isSigned(JSON.parse(body)));
+});
+
+serverTest("letters that wait when their subscription ends are counted as failed", async (server, t) => {
+  const [topic, hook] = [await createTopic(server), await startWebhook(t)];
+  const subscription = await hook.join(topic);
+  hook.answer = () => 500;
+  await topic.publishBatch(numbered(3).map((Message) => ({ Message })));
+  await hook.received(3);
+  await subscription.end();
+  await server.advance(10);
+  const failed = metricOf("AWS/SNS", "TopicName")("events", "NumberOfNotificationsFailed");
+  assert.equal(await new Watcher(server).overall(failed), 3);
 });
 
 serverTest("a server stops while a webhook keeps it waiting", async (server, t) => {
