@@ -13,7 +13,7 @@
     <dependency>
       <groupId>io.awspring.cloud</groupId>
       <artifactId>spring-cloud-aws-starter-sqs</artifactId>
-      <version>4.1.1</version>
+      <version>4.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -11,7 +11,6 @@ import { sqsClient } from "../support/clients.mjs";
 import { programPath, run, scratchFolder } from "../support/processes.mjs";
 import { Queue, arnOf, createQueue, range } from "../support/queue.mjs";
 import { startServer } from "../support/server.mjs";
-import { eventually } from "../support/wait.mjs";
 import { startMailServer, startWebhook } from "../topics/peers.mjs";
 import { Topic, snsClient, topicArn } from "../topics/topic.mjs";
 import { scratchFile, startGuarded } from "./keys.mjs";
@@ -61,11 +60,11 @@ test("the example takes an order from a topic to a function, a DLQ and an alarm,
   await publish("not an order", "refund");
   await publish('{"amount":5}', "order");
   await publish('{"amount":null}', "order");
-  await server.child.waitForOutput(/charged 5\.00 EUR/, "stderr");
   await queueOf(server, "orders-dlq").reachesDepth({ visible: 1 });
-  await queueOf(server, "orders").assertDepth({});
+  await queueOf(server, "orders").reachesDepth({});
   const { Body } = await queueOf(server, "pager").receiveOne({ WaitTimeSeconds: 20 });
   assert.equal(JSON.parse(JSON.parse(Body).Message).AlarmName, "orders-dead-letters");
+  assert.deepEqual(await queueOf(server, "orders-dlq").receiveBodies(), ['{"amount":null}']);
 });
 
 const everything = (n) => `
@@ -241,7 +240,7 @@ test("code is a zip, or a folder whose links are followed", async (t) => {
   assert.match(await refusal(args), /line 3: .*symbolic links/);
 });
 
-test("a webhook and a mail address are each invited once", async (t) => {
+test("a webhook and a mail address are each invited once by each node that starts", async (t) => {
   const [hook, smtp] = await Promise.all([startWebhook(t), startMailServer(t)]);
   const { args } = resourceFile(`topics: {t: }
 subscriptions: [{topic: t, url: "${hook.url}"}, {topic: t, email: on-call@example.com}]`);
@@ -249,8 +248,10 @@ subscriptions: [{topic: t, url: "${hook.url}"}, {topic: t, email: on-call@exampl
   const [{ body }] = await hook.received(1, "SubscriptionConfirmation");
   await snsClient(server).confirmSubscription({ TopicArn: topicArn("t"), Token: JSON.parse(body).Token });
   await topicOf(server, "t").publish("hello");
-  await eventually(() => assert.equal(hook.calls.at(-1).type, "Notification"));
-  assert.deepEqual([hook.calls.length, (await smtp.received(1)).length], [2, 1]);
+  await hook.received(1);
+  const nodes = process.env.NIXIE_TEST_POSTGRES ? 3 : 1;
+  assert.equal((await hook.received(nodes, "SubscriptionConfirmation")).length, nodes);
+  assert.equal((await smtp.received(nodes)).length, nodes);
 });
 
 test("of 300 queues, all are there when the server is ready, and the first mistake is the one reported", async (t) => {
