@@ -38,7 +38,7 @@ Reply<Nothing> delete_function_concurrency(Call& call, Target& target) {
 }
 
 Reply<Reserved> get_function_concurrency(Call& call, Target& target) {
-  auto looked = find_function(call, target);
+  auto looked = find_function(call, target, Qualifiers::only_latest);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   co_return Reserved{reserved_member, found->function->reserved_concurrency};

@@ -119,7 +119,7 @@ Reply<Nothing> delete_event_invoke_config(Call& call, Target& target) {
 Reply<Page> list_event_invoke_configs(Call& call, ListRequest& request) {
   auto page = Page::start("FunctionEventInvokeConfigs", request.paging);
   NIXIE_CO_TRY(page);
-  auto looked = find_function(call, request.target);
+  auto looked = find_function(call, request.target, Qualifiers::only_latest);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   for (const auto& [qualifier, policy] : found->function->event_policies) {

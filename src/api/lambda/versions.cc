@@ -94,7 +94,7 @@ Reply<Configuration> publish_version(Call& call, PublishRequest& request) {
 Reply<Page> list_versions_by_function(Call& call, ListRequest& request) {
   auto page = Page::start("Versions", request.paging);
   NIXIE_CO_TRY(page);
-  auto looked = find_function(call, request.target);
+  auto looked = find_function(call, request.target, Qualifiers::only_latest);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   for (const auto& [number, version] : found->function->versions) {
@@ -135,7 +135,7 @@ Reply<ShownAlias> update_alias(Call& call, AliasRequest& request) {
 }
 
 Reply<ShownAlias> get_alias(Call& call, AliasRequest& request) {
-  auto looked = find_function(call, request.target);
+  auto looked = find_function(call, request.target, Qualifiers::only_latest);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   co_return alias_of(*found->function, request.name);
@@ -152,7 +152,7 @@ Reply<Nothing> delete_alias(Call& call, AliasRequest& request) {
 Reply<Page> list_aliases(Call& call, ListAliasesRequest& request) {
   auto page = Page::start("Aliases", request.paging);
   NIXIE_CO_TRY(page);
-  auto looked = find_function(call, request.target);
+  auto looked = find_function(call, request.target, Qualifiers::only_latest);
   auto found = co_await looked;
   NIXIE_CO_TRY(found);
   for (const auto& [name, alias] : found->function->aliases) {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { allow, credentialsOf, isAllowed, startGuarded } from "../deployment/keys.mjs";
 import { ACCOUNT } from "../support/processes.mjs";
 import { arnOf, createQueue } from "../support/queue.mjs";
-import { createFunction, fails, functionArn, lambdaOf, PYTHON } from "./scene.mjs";
+import { createFunction, fails, functionArn, invalid, lambdaOf, PYTHON } from "./scene.mjs";
 
 const start = (t, policies) => startGuarded(t, policies, { args: ["--functions"] });
 const as = (server, id) => lambdaOf(server, { credentials: credentialsOf(id) });
@@ -35,6 +35,19 @@ test("a key's policy and a function's decide, however the function is named", as
   assert.deepEqual([await mayInvoke("guest"), await mayInvoke("producer")], [false, true]);
   await fn.call("addPermission", { StatementId: "all", Action: grant.Action, Principal: "*" });
   assert.ok(await mayInvoke("guest"));
+});
+
+test("a right to one alias shows nothing of the rest of its function", async (t) => {
+  const server = await start(t, { narrow: [allow("lambda:*", functionArn("worker:prod"))] });
+  const fn = await createFunction(server, echo, { Publish: true });
+  await fn.call("createAlias", { Name: "prod", FunctionVersion: "1" });
+  const lambda = as(server, "narrow");
+  assert.equal((await lambda.getFunctionConfiguration({ FunctionName: "worker:prod" })).Version, "1");
+  const lists = ["listVersionsByFunction", "listAliases", "listFunctionEventInvokeConfigs"];
+  for (const method of [...lists, "getAlias", "getFunctionConcurrency", "publishVersion"]) {
+    await fails(lambda[method]({ FunctionName: "worker", Name: "prod" }), "AccessDeniedException");
+    await invalid(lambda[method]({ FunctionName: "worker:prod", Name: "prod" }), /takes no version or alias/);
+  }
 });
 
 test("a key cannot set a function up to do what the key may not", async (t) => {
