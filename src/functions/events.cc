@@ -39,6 +39,12 @@ Event event_of(const Function& function, const queue::Snapshot& snapshot) {
   return event;
 }
 
+// Before an arrival. The last one's turn is far off if many are waiting, so its body need not stay cached.
+void uncache_last_event(queue::Backlog& backlog, Timestamp now) {
+  if (backlog.depth(now).visible < queue::segment_span) return;
+  if (Slot* last = backlog.find(backlog.end() - 1).value_or(nullptr)) last->chunk->bodies.release();
+}
+
 std::size_t failures_of(const Slot& slot) {
   return std::ranges::count_if(slot.attempts(), [](const queue::Attempt& attempt) { return !attempt.error.empty(); });
 }
@@ -105,6 +111,7 @@ queue::QueueConfig event_queue_config() {
 aws::Result<Uuid> submit_event(const Function& function, queue::Queue& events, std::string_view qualifier,
                                std::string_view payload, queue::Turn& turn) {
   const std::array outgoing{queue::Outgoing{.content = event_content(qualifier, payload)}};
+  uncache_last_event(events.backlog, turn.now);
   const auto sent = send(events, outgoing, turn);
   NIXIE_TRY(sent);
   function.counters->note(Measure::async_events_received);
@@ -116,6 +123,7 @@ void accept_event(const Function& function, queue::Queue& events, std::string_vi
   std::string_view payload = queue::Content::decode(message.content).body;
   if (message.redrives > 0) payload = event_in_record(payload, function.name).value_or(payload);
   const std::string content = event_content(qualifier, payload);
+  uncache_last_event(events.backlog, now);
   arrive(events, {.message = {.redrives = message.redrives, .replays = message.replays, .content = content}}, now);
   function.counters->note(Measure::async_events_received);
 }

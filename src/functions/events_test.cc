@@ -34,7 +34,8 @@ Function new_function() {
 // A function's events, run by a seeded stand-in for its workers.
 class EventWorld {
  public:
-  explicit EventWorld(unsigned seed) : random_(seed) {
+  explicit EventWorld(unsigned seed, const queue::Limits& limits = queue::tiny_limits())
+      : random_(seed), world_(limits) {
     restart();
     EXPECT_TRUE(registry().create(new_function(), "zip", world_.now));
     world_.commit();
@@ -54,6 +55,28 @@ class EventWorld {
   void create(std::string_view name) {
     world_.create(queue_named(name));
     world_.commit();
+  }
+
+  void submit() {
+    const std::string& event = *submitted.insert(fmt::format(R"({{"n": {}}})", submitted.size()));
+    Turn turn{world_.now};
+    EXPECT_TRUE(submit_event(*registry().find(name_), *world_.catalog().find(name_), "", event, turn));
+  }
+
+  void take() {
+    const std::size_t most = 1 + random_() % 4;
+    const auto handout = world_.on(name_, [&](Queue& events, Turn& turn) {
+      return take_events(*registry().find(name_), events, most, running_.size(), turn);
+    });
+    running_.insert(running_.end(), handout.value().events.begin(), handout.value().events.end());
+  }
+
+  void commit() { world_.commit(); }
+
+  std::multiset<std::string> running() {
+    std::multiset<std::string> payloads;
+    for (const Event& event : running_) payloads.emplace(event.payload);
+    return payloads;
   }
 
   void run_to_the_end() {
@@ -90,20 +113,6 @@ class EventWorld {
     running_.clear();
   }
 
-  void submit() {
-    const std::string& event = *submitted.insert(fmt::format(R"({{"n": {}}})", submitted.size()));
-    Turn turn{world_.now};
-    EXPECT_TRUE(submit_event(*registry().find(name_), *world_.catalog().find(name_), "", event, turn));
-  }
-
-  void take() {
-    const std::size_t most = 1 + random_() % 4;
-    const auto handout = world_.on(name_, [&](Queue& events, Turn& turn) {
-      return take_events(*registry().find(name_), events, most, running_.size(), turn);
-    });
-    running_.insert(running_.end(), handout.value().events.begin(), handout.value().events.end());
-  }
-
   void finish() {
     if (running_.empty()) return;
     std::swap(running_[random_() % running_.size()], running_.back());
@@ -121,7 +130,7 @@ class EventWorld {
   }
 
   std::mt19937 random_;
-  queue::TestCatalog world_{queue::tiny_limits()};
+  queue::TestCatalog world_;
   QueueName name_ = new_function().name;
   std::vector<Event> running_;
 };
@@ -144,6 +153,16 @@ TEST(Events, EachEndsInExactlyOnePlaceThroughRestartsAndMissingTargets) {
     EXPECT_EQ(ended, world.submitted);
   }
   EXPECT_GT(exhausted, 100U);
+}
+
+TEST(Events, ADeepBacklogRunsWholeThoughItIsNotCached) {
+  EventWorld world(1, queue::Limits());
+  for (int event = 0; event < 3000; ++event) {
+    world.submit();
+    if (event % 100 == 0) world.commit();
+  }
+  for (int round = 0; round < 2000; ++round) world.take();
+  EXPECT_EQ(world.running(), world.submitted);
 }
 
 TEST(Functions, TravelToAnotherMachineWhole) {

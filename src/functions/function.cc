@@ -128,7 +128,10 @@ aws::Result<> Function::put_alias(const std::string& alias_name, Alias alias) {
 }
 
 void Function::write(ByteWriter& out) const {
-  out.text(to_stored<Particulars>(*this)).fixed(std::to_underlying(id)).text(name.arn()).number(versions.size());
+  out.text(to_stored(static_cast<const Particulars&>(*this)))
+      .fixed(std::to_underlying(id))
+      .text(name.arn())
+      .number(versions.size());
   for (const auto& [number, version] : versions) out.text(to_stored(*version));
 }
 

@@ -24,9 +24,11 @@ class BodyCache {
     // committed, so null also means that the store has them.
     [[nodiscard]] Bytes bytes() const { return seen_.lock(); }
 
+    // Takes the bytes out of the cache.
+    void release();
+
    private:
     friend BodyCache;
-    void release();
 
     BodyCache* cache_ = nullptr;
     std::list<Entry*>::iterator place_;

@@ -72,6 +72,7 @@ struct Birth {
 
 // Returns once the child has executed its program, or has set the error.
 [[gnu::noinline]] pid_t give_birth(Birth& birth) {
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): fork would copy the page tables of the whole server.
   const pid_t pid = vfork();
   if (pid == 0) become_child(birth);
   if (pid < 0) birth.error = errno;
