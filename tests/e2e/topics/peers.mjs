@@ -34,7 +34,10 @@ export async function startWebhook(t, tls) {
   };
   const server = (tls ? https.createServer(tls, serve) : http.createServer(serve)).listen(0, "127.0.0.1");
   await once(server, "listening");
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   const protocol = tls ? "https" : "http";
   const ofType = (type) => () => hook.calls.filter((call) => call.type === type);
   return Object.assign(hook, {
