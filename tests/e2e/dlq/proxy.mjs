@@ -81,7 +81,8 @@ export async function startProxy(t, upstream, { nixie }) {
   server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => {
-    server.close().closeAllConnections();
+    server.close();
+    server.closeAllConnections();
     agent.destroy();
   });
   return {
