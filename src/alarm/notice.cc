@@ -63,6 +63,7 @@ std::string topic_message(const Alarm& alarm, const Status& before) {
   constexpr std::array<std::string_view, 5> statistics{"SAMPLE_COUNT", "AVERAGE", "SUM", "MINIMUM", "MAXIMUM"};
   Config config = alarm.config;
   std::vector<TriggerDimension> dimensions;
+  dimensions.reserve(config.metric.dimensions.size());
   for (const Dimension& dimension : config.metric.dimensions) dimensions.push_back({dimension});
   Object trigger{[&](auto& field) {
     field("MetricName", config.metric.name);

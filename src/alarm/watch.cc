@@ -12,7 +12,7 @@ Alarm* Watch::find(std::string_view arn) {
 }
 
 aws::Result<> Watch::put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now,
-                         std::optional<Status> status) {
+                         const std::optional<Status>& status) {
   Alarm* alarm = find(definition.arn.arn());
   const bool is_new = alarm == nullptr;
   if (is_new && alarms_.size() >= max_alarms)

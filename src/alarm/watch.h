@@ -30,7 +30,7 @@ class Watch final : public queue::Annex {
 
   // An alarm that exists keeps its id, state and tags. One that comes with a status has moved from another shard.
   [[nodiscard]] aws::Result<> put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now,
-                                  std::optional<Status> status = {});
+                                  const std::optional<Status>& status = {});
   void erase(Alarm& alarm, Timestamp now);
   void give_up(Alarm& alarm);  // which has moved
   void enable_actions(Alarm& alarm, bool enabled, Timestamp now);

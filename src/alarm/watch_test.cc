@@ -139,6 +139,7 @@ TEST_F(WatchTest, AQueueDeletedJustBeforeAStopLeavesNoHistory) {
 
 TEST_F(WatchTest, CustomMetricsStopAtTheirLimit) {
   std::vector<Datum> data;
+  data.reserve(Metrics::max_custom_series);
   for (std::size_t i = 0; i < Metrics::max_custom_series; ++i)
     data.push_back({{std::to_string(i)}, "None", {}, Tally::of(1)});
   ASSERT_TRUE(watch().metrics().put(data, world.now));
