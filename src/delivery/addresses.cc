@@ -43,7 +43,7 @@ std::string bytes_of(const sockaddr& address) {
   if (address.sa_family == AF_INET) {
     return {reinterpret_cast<const char*>(&reinterpret_cast<const sockaddr_in&>(address).sin_addr), 4};
   }
-  const std::string bytes(reinterpret_cast<const char*>(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr), 16);
+  std::string bytes(reinterpret_cast<const char*>(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr), 16);
   for (const auto prefix : {"\0\0\0\0\0\0\0\0\0\0\xff\xff"sv, "\0\x64\xff\x9b\0\0\0\0\0\0\0\0"sv}) {
     if (bytes.starts_with(prefix)) return bytes.substr(prefix.size());
   }

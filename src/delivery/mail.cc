@@ -18,7 +18,7 @@ static_assert(Mailer::most_open * mail_timeout < topic::letter_lease(true));
 
 // Anything but short, plain ASCII goes as RFC 2047's encoded words, so no text can end its header.
 std::string header_text(std::string_view given, std::string_view plain_signs) {
-  const std::string whole = printable(given);
+  std::string whole = printable(given);
   if (whole.size() < 900 && is_alphanumeric_or(whole, plain_signs) && !whole.contains("=?")) return whole;
   std::string words;
   for (std::string_view rest = whole; !rest.empty();) {

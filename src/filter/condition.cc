@@ -79,8 +79,10 @@ Fallible<Condition> wildcard(std::string_view pattern) {
       runs.emplace_back();
       continue;
     }
-    if (pattern[i] == '\\' && (++i == pattern.size() || (pattern[i] != '*' && pattern[i] != '\\'))) {
-      return failure("Invalid escape character at pos {}", i - 1);
+    if (pattern[i] == '\\') {
+      const std::string_view escaped = pattern.substr(i + 1, 1);
+      if (escaped != "*" && escaped != "\\") return failure("Invalid escape character at pos {}", i);
+      ++i;
     }
     runs.back() += pattern[i];
   }
