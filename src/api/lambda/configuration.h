@@ -9,23 +9,23 @@
 // A version's settings, as requests give them and as replies show them.
 namespace nixie::api::lambda {
 
+struct Environment {
+  StringMap variables;
+
+  void describe(auto& field) { field("Variables", variables); }
+};
+
+struct Logging {
+  std::string format = "Text";
+  std::string group;
+
+  void describe(auto& field) {
+    field("LogFormat", format);
+    field("LogGroup", group);
+  }
+};
+
 struct SettingsChange {
-  struct Environment {
-    StringMap variables;
-
-    void describe(auto& field) { field("Variables", variables); }
-  };
-
-  struct Logging {
-    std::string format = "Text";
-    std::string group;
-
-    void describe(auto& field) {
-      field("LogFormat", format);
-      field("LogGroup", group);
-    }
-  };
-
   std::optional<std::string> runtime;
   std::optional<std::string> handler;
   std::optional<std::string> role;
@@ -95,9 +95,9 @@ struct Configuration {
     field("Architectures", std::vector{settings.architecture});
     field("EphemeralStorage", Only{"Size", settings.storage_megabytes});
     field("TracingConfig", Only{"Mode", settings.tracing});
-    field("LoggingConfig", SettingsChange::Logging{.group = settings.log_group_of(address->function)});
+    field("LoggingConfig", Logging{.group = settings.log_group_of(address->function)});
     field("SnapStart", aws::RawJson{R"({"ApplyOn":"None","OptimizationStatus":"Off"})"});
-    if (!settings.environment.empty()) field("Environment", SettingsChange::Environment{settings.environment});
+    if (!settings.environment.empty()) field("Environment", Environment{settings.environment});
     if (!settings.dead_letter_target.empty()) field("DeadLetterConfig", Only{"TargetArn", settings.dead_letter_target});
   }
 };
