@@ -8,10 +8,13 @@ import { serverTest } from "../support/server.mjs";
 
 const DURABLE = { durable: true };
 
+// Node 18's recursive readdir takes the backup socket for a folder.
 async function bytesIn(folder) {
-  const names = await readdir(folder, { recursive: true });
-  const sizes = await Promise.all(names.map(async (name) => (await stat(path.join(folder, name))).size));
-  return sizes.reduce((sum, size) => sum + size);
+  const sizes = (await readdir(folder)).map(async (name) => {
+    const entry = await stat(path.join(folder, name));
+    return entry.isDirectory() ? bytesIn(path.join(folder, name)) : entry.size;
+  });
+  return (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
 }
 
 for (const signal of ["SIGTERM", "SIGINT"]) {
