@@ -66,8 +66,11 @@ Ticket depart(Queue& queue, Slot& slot, const QueueName& target, Errand errand, 
 
 void dead_letter(Queue& queue, Slot& slot, DeathReason reason, Turn& turn) {
   const Snapshot snapshot = Backlog::snapshot(slot);
+  // Only where AWS does, since a message that keeps its age may be deleted the moment it arrives.
+  const bool keeps_age =
+      reason == DeathReason::max_receives && !queue.config.fifo && !queue.config.policies.dead_letter_on_expiry;
   Traveller traveller{.source_sequence = slot.sequence,
-                      .sent_at = queue.config.fifo || reason == DeathReason::expired ? Timestamp() : slot.sent_at,
+                      .sent_at = keeps_age ? slot.sent_at : Timestamp(),
                       .receive_count = slot.receive_count,
                       .first_received_at = slot.first_received_at,
                       .message = snapshot.message()};

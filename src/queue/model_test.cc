@@ -127,7 +127,7 @@ class Model {
 
   void kill(const std::string& body, DeathReason reason) {
     Letter letter = take(source, body);
-    if (fifo_ || reason == DeathReason::expired) letter.sent_at = core_.now;
+    if (fifo_ || reason != DeathReason::max_receives || policy_ == Policy::on_expiry) letter.sent_at = core_.now;
     letter.phase = Phase::visible;
     letter.reason = reason;
     letter.died_at = core_.now;
@@ -263,15 +263,20 @@ class Model {
   void run_move_task() {
     ASSERT_TRUE(start_move_task(*core_.catalog().find(name(dead)), {}, core_.now));
     std::size_t moved = 0;
+    auto status = MoveTask::Status::completed;
     for (const Letter& listed : std::vector(queues_[dead])) {
       const Letter& letter = *find(dead, listed.body);
-      if (letter.phase != Phase::visible || !ahead_of(dead, letter).empty()) continue;
+      if (letter.phase != Phase::visible) continue;
+      if (!ahead_of(dead, letter).empty()) {
+        status = MoveTask::Status::failed;
+        continue;
+      }
       go_home(listed.body, false);
       ++moved;
     }
     core_.settle();
     const MoveTask& task = core_.catalog().find(name(dead))->move_tasks.front();
-    EXPECT_EQ(task.status, MoveTask::Status::completed);
+    EXPECT_EQ(task.status, status);
     EXPECT_EQ(task.moved, moved);
   }
 

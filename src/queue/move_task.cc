@@ -55,7 +55,11 @@ std::uint64_t allowance(MoveTask& task, Timestamp now) {
 void move_or_skip(Queue& queue, MoveTask& task, Slot& slot, Turn& turn) {
   // One that is departing has left its group already.
   if (slot.hidden() && queue.config.fifo) task.skipped_groups.insert(slot.group);
-  if (slot.phase != Phase::visible || task.skipped_groups.contains(slot.group)) return;
+  if (slot.phase != Phase::visible) return;
+  if (task.skipped_groups.contains(slot.group)) {
+    task.failure = "MessageGroupInFlight";
+    return;
+  }
   const std::optional<QueueName> home = task.destination ? std::nullopt : home_of(slot);
   if (!task.destination && !home) {
     task.failure = "CouldNotDetermineMessageSource";

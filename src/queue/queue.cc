@@ -40,7 +40,8 @@ void reconfigure(Queue& queue, QueueConfig config, Timestamp now) {
   advance(queue, now);
   const QueueConfig before = std::exchange(queue.config, std::move(config));
   if (queue.config.delay != before.delay) queue.backlog.apply_delay();
-  if (queue.config.policies.replay != before.policies.replay) review_replays(queue);
+  if (queue.config.policies.replay != before.policies.replay || queue.config.retention != before.retention)
+    review_replays(queue);
   queue.dead_lettering_paused_until = {};
 
   std::string record = new_record();

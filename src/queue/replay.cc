@@ -19,7 +19,9 @@ Timestamp replay_time(const Queue& queue, const Slot& slot) {
   const auto& policy = queue.config.policies.replay;
   if (!policy || slot.replays >= policy->attempts || slot.phase == Phase::departing) return never;
   const Duration wait = policy->backoff.delay(slot.replays, hash64(slot.sequence, ~std::to_underlying(queue.id)));
-  return std::max(slot.chunk->arrived_at + wait, slot.hidden() ? Timestamp() : slot.hidden_until);
+  const Duration life_left = slot.sent_at + queue.config.retention - slot.chunk->arrived_at;
+  return std::max(slot.chunk->arrived_at + std::min(wait, life_left * 9 / 10),
+                  slot.hidden() ? Timestamp() : slot.hidden_until);
 }
 
 // Keeps those of a segment's `slots` that may go now, and returns when the others should be looked at.

@@ -59,15 +59,16 @@ function Confirmation({
   const [edit, setEdit] = useState<Edit>();
   const [onServer, setOnServer] = useState(false);
   const moveTask = useAction();
-  const gathered = useLoad<{ count: number; refs?: string[] }>("refs", async (signal, show) => {
-    const refs = await gather(queue.Name, task, signal, (count) => show({ count }));
+  const narrowed = edit?.where ? { ...task, filter: { Where: edit.where } } : task;
+  const gathered = useLoad<{ count: number; refs?: string[] }>(`refs ${edit?.where}`, async (signal, show) => {
+    const refs = await gather(queue.Name, narrowed, signal, (count) => show({ count }));
     return { count: refs.length, refs };
   });
 
   const { count = 0, refs } = gathered.value ?? {};
   const destinationArn = destination.trim() ? arnBeside(queue, destination.trim()) : undefined;
   const plan = { rate: Number(rate), destinationArn, edit };
-  const command = commandFor(queue.Name, task, plan);
+  const command = commandFor(queue.Name, narrowed, plan);
   const isEverything = !chosen && !filter.Where && !filter.Search;
   const hasHome = sample?.Death?.SourceArn !== undefined;
   const Editor = verb === "fix" ? FieldEditor : verb === "edit" ? PayloadEditor : undefined;
@@ -107,7 +108,7 @@ function Confirmation({
         {verb === "download" && (
           <p class="muted">A file of JSON lines, which dlq can redrive or restore. The messages stay in the queue.</p>
         )}
-        {Editor && sample && <Editor payload={payloadOf(sample)} onEdit={setEdit} />}
+        {Editor && sample && <Editor payload={payloadOf(sample)} mixed={isEverything} onEdit={setEdit} />}
         <div class="fields">
           {moves && (
             <Field
@@ -155,6 +156,7 @@ function Confirmation({
             disabled={!refs?.length || (Editor && !edit)}
           >
             {WORDS[verb].button} {refs && counted(count, "message")}
+            {onServer && " and any that have arrived since"}
           </button>
         </footer>
       </Form>

@@ -11,21 +11,31 @@ const FIELDS_SHOWN = 16;
 
 interface Props {
   payload: string;
+  /** Whether the messages are all of a queue's, and so may have nothing in common with this one. */
+  mixed?: boolean;
   onEdit: (edit?: Edit) => void;
 }
 
 const asJson = (text: string) => (isJson(text) ? text.trim() : JSON.stringify(text));
 
 /** Sets one field in many messages, and shows the effect on `payload`, which is one of them. */
-export function FieldEditor({ payload, onEdit }: Props) {
+export function FieldEditor({ payload, mixed, onEdit }: Props) {
   const [field, setField] = useState("");
   const [value, setValue] = useState("");
-  const leaves = useMemo(() => leavesOf(payload).slice(0, FIELDS_SHOWN), [payload]);
+  const [onlyAlike, setOnlyAlike] = useState(true);
+  const allLeaves = useMemo(() => leavesOf(payload), [payload]);
+  const leaves = allLeaves.slice(0, FIELDS_SHOWN);
+  const path = useMemo(() => parsePath(field.trim()), [field]);
+  const present = mixed && path ? allLeaves.find((leaf) => pathText(leaf.path) === pathText(path))?.value : undefined;
   const edit = useMemo((): Edit | undefined => {
-    const path = parsePath(field.trim());
     if (!path || !value) return undefined;
-    return { apply: (text) => withField(text, path, asJson(value)), jq: `.body${pathText(path)} = ${asJson(value)}` };
-  }, [field, value]);
+    const place = `.body${pathText(path)}`;
+    return {
+      apply: (text) => withField(text, path, asJson(value)),
+      jq: `${place} = ${asJson(value)}`,
+      where: onlyAlike && present !== undefined ? `${place} == ${present}` : undefined,
+    };
+  }, [path, value, onlyAlike, present]);
   useLayoutEffect(() => onEdit(edit), [edit, onEdit]);
 
   const preview = useMemo(() => {
@@ -79,6 +89,12 @@ export function FieldEditor({ payload, onEdit }: Props) {
           onInput={(event) => setValue(event.currentTarget.value)}
         />
       </div>
+      {present !== undefined && (
+        <label class="row">
+          <input type="checkbox" checked={onlyAlike} onChange={() => setOnlyAlike(!onlyAlike)} />
+          Only where it is now <code>{clipped(present, 40)}</code>
+        </label>
+      )}
       {preview}
     </>
   );

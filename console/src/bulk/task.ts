@@ -18,6 +18,8 @@ export interface Edit {
   apply: (payload: string) => string;
   /** The same, for `dlq --edit`. */
   jq: string;
+  /** Narrows the task to the messages for which this holds. */
+  where?: string;
 }
 
 /** How to carry a task out. */

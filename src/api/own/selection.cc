@@ -98,7 +98,7 @@ aws::Result<std::optional<queue::QueueName>> destination_of(const queue::QueueNa
   }
   const auto named = sqs::queue_with_arn("DestinationArn", *arn);
   NIXIE_TRY(named);
-  NIXIE_TRY(sqs::check_same_type(source, *named));
+  NIXIE_TRY(sqs::check_destination(source, *named));
   return *named;
 }
 

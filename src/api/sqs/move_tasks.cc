@@ -159,7 +159,7 @@ Reply<Handle> start_message_move_task(Call& call, StartRequest& request) {
   }
   if (task.destination && std::ranges::none_of(*parts, &MoveSurvey::has_destination))
     co_return no_such_resource("DestinationArn");
-  NIXIE_CO_TRY(check_same_type(*source, task.destination));
+  NIXIE_CO_TRY(check_destination(*source, task.destination));
   if (active >= most_active_tasks) {
     co_return aws::error(Code::over_limit, "There are {} active move tasks, which is the limit.", most_active_tasks);
   }

@@ -106,7 +106,10 @@ aws::Result<queue::QueueName> queue_with_arn(std::string_view parameter, std::st
   return std::move(*name);
 }
 
-aws::Result<> check_same_type(const queue::QueueName& source, const std::optional<queue::QueueName>& destination) {
+aws::Result<> check_destination(const queue::QueueName& source, const std::optional<queue::QueueName>& destination) {
+  // The messages would stay, and lose their death records.
+  if (destination == source)
+    return aws::invalid_value("DestinationArn", source.arn(), "It is the source queue itself.");
   if (!destination || destination->is_fifo() == source.is_fifo()) return {};
   return aws::error(Code::invalid_parameter_value,
                     "The source queue and destination queue must be of the same queue type.");

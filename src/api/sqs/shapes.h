@@ -67,7 +67,7 @@ Reply<Nothing> change_config(Call& call, std::string url,
 
 // For parameters that take an ARN.
 [[nodiscard]] aws::Result<queue::QueueName> queue_with_arn(std::string_view parameter, std::string_view arn);
-[[nodiscard]] aws::Result<> check_same_type(const queue::QueueName& source,
-                                            const std::optional<queue::QueueName>& destination);
+[[nodiscard]] aws::Result<> check_destination(const queue::QueueName& source,
+                                              const std::optional<queue::QueueName>& destination);
 
 }  // namespace nixie::api::sqs

@@ -166,3 +166,15 @@ consoleTest("the dlq commands on show do the same when pasted into a shell", asy
   await paste([3]);
   await source.assertDepth({ visible: 4 });
 });
+
+consoleTest("a fix with no cause picked leaves the messages whose field has another value", async (tab, server) => {
+  const bodies = ["exprss", "pickup", "exprss"].map((mode) => JSON.stringify({ mode }));
+  const { source, dlq } = await createPair(server, { dead: bodies });
+  await tab.open("queues/jobs-dlq");
+  await tab.press("Fix and redrive");
+  await tab.fill("Field", "mode");
+  await tab.fill("New value", "express");
+  await tab.confirm("Fix and redrive 2 messages", "Fixed and redrove 2 messages.");
+  assert.deepEqual(await source.listBodies(), Array(2).fill('{"mode":"express"}'));
+  assert.deepEqual(await dlq.listBodies(), [bodies[1]]);
+});

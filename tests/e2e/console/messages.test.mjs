@@ -171,6 +171,7 @@ consoleTest("setting a field changes no other byte of any JSON", async (tab, ser
   await tab.press("Fix and redrive");
   await tab.fill("Field", "order.lines[1]");
   await tab.fill("New value", "9007199254740993");
+  for (const box of await tab.page.getByLabel("Only where it is now").all()) await box.uncheck();
   await tab.confirm("Fix and redrive 200 messages", "Fixed and redrove 200 messages.");
   assert.deepEqual(
     await source.listBodies(),
