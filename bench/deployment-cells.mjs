@@ -26,7 +26,9 @@ async function* guarded({ folder, sized, quick }) {
   };
   const servers = [
     await start("plain", []),
-    await start("signed", ["--keys", file("keys.yaml", `- {id: bench, secret: "${secret}", role: operator}`)], { secret }),
+    await start("signed", ["--keys", file("keys.yaml", `- {id: bench, secret: "${secret}", role: operator}`)], {
+      secret,
+    }),
     await start("encrypted", ["--encryption-key-file", file("key", randomBytes(32).toString("hex"))]),
   ];
   await repeat(quick ? 1 : 5, async () => {
@@ -81,7 +83,12 @@ function takeover() {
     const start = performance.now();
     await doomed.child.kill();
     await until("every shard is served", serves);
-    yield { name: "Service back after a node's death", value: (performance.now() - start) / 1000, unit: "s", atMost: 10 };
+    yield {
+      name: "Service back after a node's death",
+      value: (performance.now() - start) / 1000,
+      unit: "s",
+      atMost: 10,
+    };
   });
 }
 
@@ -89,7 +96,8 @@ function steady({ sized }) {
   return withNodes(1, async function* ({ postgres, queue }) {
     const fifth = sized(120_000);
     const sizes = await repeat(5, async () => {
-      for (const end = performance.now() + fifth; performance.now() < end; ) await cycleRate(queue, { messages: sized(20_000) });
+      for (const end = performance.now() + fifth; performance.now() < end;)
+        await cycleRate(queue, { messages: sized(20_000) });
       return (await postgres.sql("SELECT pg_total_relation_size('nixie_records')")) / 2 ** 20;
     });
     for (const [index, value] of sizes.entries())

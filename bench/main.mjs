@@ -12,7 +12,15 @@ import { cores, killAll, root } from "./processes.mjs";
 import { serverCells } from "./server-cells.mjs";
 import { topicCells } from "./topic-cells.mjs";
 
-const cells = { ...serverCells, ...topicCells, ...dlqCells, ...consoleCells, ...functionCells, ...deploymentCells, ...alarmCells };
+const cells = {
+  ...serverCells,
+  ...topicCells,
+  ...dlqCells,
+  ...consoleCells,
+  ...functionCells,
+  ...deploymentCells,
+  ...alarmCells,
+};
 const usage = `usage: ./dev bench [--quick] [--data DIR] [CELL...]\ncells: ${Object.keys(cells).join(" ")}`;
 const tmpfsMagic = 0x01021994;
 

@@ -16,7 +16,9 @@ function status(pid, field) {
 // Of a process and all that it has started, living or ended.
 export function cpuSeconds(pid) {
   const read = (name) => (existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/${name}`, "utf8").split(" ") : []);
-  const own = read("stat").slice(13, 17).map((ticks) => ticks / 100);
+  const own = read("stat")
+    .slice(13, 17)
+    .map((ticks) => ticks / 100);
   const children = read(`task/${pid}/children`).filter(Boolean).map(cpuSeconds);
   return [...own, ...children].reduce((sum, part) => sum + part, 0);
 }

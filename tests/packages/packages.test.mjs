@@ -36,7 +36,8 @@ test("the Debian packages", async (t) => {
     const [nsenter, flag] = enter(network);
     const assignments = Object.entries(variables("")).map((pair) => pair.join("="));
     return {
-      aws: (args) => run(nsenter, [flag, "/usr/bin/aws", "--endpoint-url", url, ...args], { env: variables(machine.root) }),
+      aws: (args) =>
+        run(nsenter, [flag, "/usr/bin/aws", "--endpoint-url", url, ...args], { env: variables(machine.root) }),
       dlq: (args) => machine.start([...assignments, "dlq", ...args, "--endpoint-url", url], { network }).exited,
     };
   }
@@ -89,7 +90,8 @@ test("the Debian packages", async (t) => {
   });
 
   await t.test("it serves a second network namespace over TLS, and refuses a wrong key", async (t) => {
-    const writeKey = (secret) => writeFileSync(`${machine.root}/etc/nixie/keys.yaml`, `- {id: ops, secret: ${secret}, role: admin}`);
+    const writeKey = (secret) =>
+      writeFileSync(`${machine.root}/etc/nixie/keys.yaml`, `- {id: ops, secret: ${secret}, role: admin}`);
     writeKey("right");
     await makeCertificate(`${machine.root}/etc/nixie`, SERVER_ADDRESS);
     await machine.sh(`cd /etc/nixie; chgrp nixie keys.yaml *.pem; chmod 640 keys.yaml *.pem
@@ -98,7 +100,10 @@ test("the Debian packages", async (t) => {
     const remote = (options) =>
       clients(networks.client, NETWORK_URL, { id: "ops", secret: "right", trust: "/etc/nixie/cert.pem", ...options });
     async function assertRefused(options, reason) {
-      for (const { code, stderr } of [await remote(options).aws(["sqs", "list-queues"]), await remote(options).dlq(["ls"])]) {
+      for (const { code, stderr } of [
+        await remote(options).aws(["sqs", "list-queues"]),
+        await remote(options).dlq(["ls"]),
+      ]) {
         assert.ok(code > 0);
         assert.match(stderr, reason);
       }
@@ -140,7 +145,10 @@ test("the Debian packages", async (t) => {
       assert.equal(/^\S*/.exec(await machine.sh(`fish -c 'complete -C "${typed}"'`))[0], completed);
       const zsh = `zmodload zsh/zpty; zpty shell zsh -f; zpty -w shell 'autoload compinit; compinit -D'
                    zpty -w shell $'${typed}\\t\\C-aprint -r -- got:\\C-e; exit'; zpty -r shell`;
-      assert.match(await outputOf(machine.start(["zsh", "-fc", zsh]).exited), new RegExp(`got:${program} .*${completed}\r`));
+      assert.match(
+        await outputOf(machine.start(["zsh", "-fc", zsh]).exited),
+        new RegExp(`got:${program} .*${completed}\r`),
+      );
     }
   });
 });

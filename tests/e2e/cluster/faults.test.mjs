@@ -9,8 +9,7 @@ import { Server, balanced } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { Cluster, startRelay } from "./cluster.mjs";
 
-const isRetryable = (error) =>
-  /^(ECONN|EPIPE)/.test(error.code) || (error.reply?.status ?? error.actual) === 503;
+const isRetryable = (error) => /^(ECONN|EPIPE)/.test(error.code) || (error.reply?.status ?? error.actual) === 503;
 
 async function queueOf(cluster, owner, suffix, attributes) {
   for (let n = 0; ; ++n) {
@@ -43,7 +42,12 @@ async function underLoad(cluster, fault) {
   const repeating = loads.flatMap((load) => load.workers.map((worker) => repeat(load, worker)));
   const isServing = () => {
     const before = loads.map((load) => load.calls);
-    return eventually(() => assert.ok(loads.every((load, index) => load.calls > before[index] + 100), failures.at(-1)));
+    return eventually(() =>
+      assert.ok(
+        loads.every((load, index) => load.calls > before[index] + 100),
+        failures.at(-1),
+      ),
+    );
   };
   try {
     await isServing();
@@ -53,7 +57,10 @@ async function underLoad(cluster, fault) {
     running = false;
   }
   await Promise.all(repeating);
-  assert.deepEqual(failures.filter((error) => !isRetryable(error)), []);
+  assert.deepEqual(
+    failures.filter((error) => !isRetryable(error)),
+    [],
+  );
   for (const load of loads) await load.verify();
   return failures;
 }
@@ -93,7 +100,10 @@ test("an owner that is frozen past its lease acknowledges nothing stale when it 
     // A message that only the new owner knows, and a delete of it that waits for the old one.
     await queue.send("m");
     const { ReceiptHandle } = await queue.receiveOne();
-    const deleted = owner.sqs.deleteMessage({ QueueUrl: queue.url, ReceiptHandle }).then(() => true, () => false);
+    const deleted = owner.sqs.deleteMessage({ QueueUrl: queue.url, ReceiptHandle }).then(
+      () => true,
+      () => false,
+    );
     owner.child.signal("SIGCONT");
     if (await deleted) assert.deepEqual(await eventually(() => queue.listBodies()), []);
     cluster.nodes.push(owner);

@@ -34,7 +34,10 @@ test("every kind of resource and message state carries on after the move", async
   const feed = await createQueue(server, "feed");
   await lambdaOf(server).createEventSourceMapping({ FunctionName: worker.name, EventSourceArn: feed.arn });
   await new Watcher(server).putMetricAlarm(alarmOn(ofQueue(dlq.name, ARRIVALS), { Statistic: "Sum" }));
-  await new Watcher(server).putMetricData({ Namespace: CUSTOM.Namespace, MetricData: [{ MetricName: CUSTOM.MetricName, Value: 7 }] });
+  await new Watcher(server).putMetricData({
+    Namespace: CUSTOM.Namespace,
+    MetricData: [{ MetricName: CUSTOM.MetricName, Value: 7 }],
+  });
   await server.stop();
 
   const { url } = await startPostgres(t);

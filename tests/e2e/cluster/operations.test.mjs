@@ -56,10 +56,20 @@ test("mistakes in the flags are refused, without showing the password", async ()
   assert.match(await refusal("--store", shared.url, "--advertise", "https://127.0.0.1:1"), /such as http:/);
   assert.match(await refusal("--advertise", "http://127.0.0.1:1"), /requires --store/);
   for (const name of ["NIXIE_STORE", "NIXIE_KEYS", "NIXIE_ENCRYPTION_KEY_FILE"])
-    assert.match((await run(programPath("nixie"), ["--listen", "127.0.0.1:0"], { env: { [name]: "" } })).stderr, /set, but empty/);
-  const folder = await run(programPath("nixie"), ["backup", "--data", "none", "x"], { env: { NIXIE_STORE: shared.url }, cwd: scratchFolder() });
+    assert.match(
+      (await run(programPath("nixie"), ["--listen", "127.0.0.1:0"], { env: { [name]: "" } })).stderr,
+      /set, but empty/,
+    );
+  const folder = await run(programPath("nixie"), ["backup", "--data", "none", "x"], {
+    env: { NIXIE_STORE: shared.url },
+    cwd: scratchFolder(),
+  });
   assert.match(folder.stderr, /none is not a data folder/);
-  for (const url of ["postgresql://a:hunter2@[::1", "postgresql://localhost:hunter2/x@127.0.0.1:1/b", `postgresql://a:hunter2@127.0.0.1:${await freePort()}/b`])
+  for (const url of [
+    "postgresql://a:hunter2@[::1",
+    "postgresql://localhost:hunter2/x@127.0.0.1:1/b",
+    `postgresql://a:hunter2@127.0.0.1:${await freePort()}/b`,
+  ])
     assert.doesNotMatch(await refusal("--store", url), /hunter2/);
 });
 

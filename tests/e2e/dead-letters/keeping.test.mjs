@@ -16,7 +16,10 @@ for (const [reason, tags, kill] of [
     await server.advance(2 * DAY);
     await kill(source);
     await server.advance(DAY / 2);
-    assert.deepEqual((await dlq.list()).map(({ Body, Death }) => [Body, Death.Reason]), [["old", reason]]);
+    assert.deepEqual(
+      (await dlq.list()).map(({ Body, Death }) => [Body, Death.Reason]),
+      [["old", reason]],
+    );
   });
 }
 

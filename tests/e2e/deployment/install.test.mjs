@@ -35,7 +35,9 @@ for (const [name, ...command] of [["nixie"], ["nixie", "restore"], ["dlq"], ["dl
     assert.ok(flags.size > 3);
     flags.delete("--version");
     const read = (file) => readFileSync(`${prefix}/share/${file}`);
-    const page = gunzipSync(read(`man/man1/${name}.1.gz`)).toString().replaceAll("\\-", "-");
+    const page = gunzipSync(read(`man/man1/${name}.1.gz`))
+      .toString()
+      .replaceAll("\\-", "-");
     for (const flag of flags) {
       assert.ok(page.includes(`\\fB${flag}\\fR`), flag);
       assert.ok(read(`zsh/vendor-completions/_${name}`).includes(`'${flag}[`), flag);

@@ -13,7 +13,8 @@ import { eventually } from "../support/wait.mjs";
 import { makeCertificate } from "./certificate.mjs";
 import { startGuarded } from "./keys.mjs";
 
-const trusting = (server, cert) => sqsClient(server.url, { requestHandler: { httpsAgent: { ca: readFileSync(cert) } } });
+const trusting = (server, cert) =>
+  sqsClient(server.url, { requestHandler: { httpsAgent: { ca: readFileSync(cert) } } });
 
 async function connect(t, server) {
   const socket = net.connect(server.port, "127.0.0.1").on("error", () => {});
@@ -59,7 +60,9 @@ test("flags that would leave the server open or broken are refused", async () =>
     [["--tls-cert", one.cert, "--tls-key", other.key], /is not the key of/],
     [["--tls-cert", one.key, "--tls-key", one.key], /not a usable PEM certificate/],
   ]) {
-    const { code, stderr } = await run(programPath("nixie"), ["--ephemeral", ...args], { env: { NIXIE_LISTEN: "127.0.0.1:0" } });
+    const { code, stderr } = await run(programPath("nixie"), ["--ephemeral", ...args], {
+      env: { NIXIE_LISTEN: "127.0.0.1:0" },
+    });
     assert.ok(code > 0);
     assert.match(stderr, message);
   }
@@ -86,7 +89,8 @@ test("stalled uploads fill the buffer limit, which refuses large requests and sp
   const stalled = await Promise.all(range(2).map(() => connect(t, server)));
   for (const socket of stalled)
     socket.write(`POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${8 * MIB}\r\n\r\n${"x".repeat(8 * MIB - 1)}`);
-  const send = () => jsonCall(server.url, "AmazonSQS.SendMessage", { QueueUrl: queue.url, MessageBody: "x".repeat(MIB) });
+  const send = () =>
+    jsonCall(server.url, "AmazonSQS.SendMessage", { QueueUrl: queue.url, MessageBody: "x".repeat(MIB) });
   await Promise.all(stalled.map((socket) => new Promise((flushed) => socket.write("", flushed))));
   // Each request is a turn of the server's loop, in which it reads more of what the kernel still holds.
   for (let turn = 0; turn < 200; ++turn) await queue.attributes();

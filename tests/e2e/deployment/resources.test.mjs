@@ -196,7 +196,10 @@ test("a mistake is reported with its line", async () => {
     [`${withQueue}alarms:\n  a:\n    queue: q\n    metric_name: Depth`, /line 6: .*no metric of this name/],
     ["functions:\n  f:\n    code: nowhere", /line 3: .*no file at .*nowhere/],
     [`functions:\n  f: {${FUNCTION}, dead_letter_queue: q}`, /line 2: .*no queue is named 'q'/],
-    [`${withQueue}functions: {f: {${FUNCTION}, timeout: 60}}\ntriggers: [{queue: q, function: f}]`, /line 4: .*timeout/],
+    [
+      `${withQueue}functions: {f: {${FUNCTION}, timeout: 60}}\ntriggers: [{queue: q, function: f}]`,
+      /line 4: .*timeout/,
+    ],
   ]) {
     assert.match(await refusal(resourceFile(text).args), expected, text);
   }
@@ -255,8 +258,11 @@ subscriptions: [{topic: t, url: "${hook.url}"}, {topic: t, email: on-call@exampl
 });
 
 test("of 300 queues, all are there when the server is ready, and the first mistake is the one reported", async (t) => {
-  const text = (count) =>
-    ["queues:", ...range(300).map((n) => `  q${n}: {dead_letter_queue: d, max_receive_count: ${count(n)}}`), "  d:"];
+  const text = (count) => [
+    "queues:",
+    ...range(300).map((n) => `  q${n}: {dead_letter_queue: d, max_receive_count: ${count(n)}}`),
+    "  d:",
+  ];
   const server = await startServer(t, { durable: true, ...resourceFile(text(() => 3).join("\n")) });
   assert.equal((await queueOf(server, "d").call("listDeadLetterSourceQueues")).queueUrls.length, 300);
   assert.match(await refusal(resourceFile(text((n) => (n < 200 ? 3 : 0)).join("\n")).args), /line 202: queue 'q200'/);

@@ -37,12 +37,20 @@ test("each role can do its own work and no other", async (t) => {
     ["AmazonSQS.SetQueueAttributes", { QueueUrl }, ["admin"]],
     ["AmazonSQS.CreateQueue", { QueueName: "more" }, ["admin"]],
     ["Nixie.ListMessages", { QueueUrl }, ["admin", "operator", "consumer", "viewer"]],
-    ["Nixie.RedriveMessages", { QueueUrl, DestinationArn: arnOf("more"), Entries: [{ Ref: "x" }] }, ["admin", "operator"]],
+    [
+      "Nixie.RedriveMessages",
+      { QueueUrl, DestinationArn: arnOf("more"), Entries: [{ Ref: "x" }] },
+      ["admin", "operator"],
+    ],
     ["GraniteServiceVersion20100801.DescribeAlarms", {}, ["admin", "operator", "viewer"]],
     ["GraniteServiceVersion20100801.DeleteAlarms", { AlarmNames: ["a"] }, ["admin"]],
   ]) {
     const allowed = await Promise.all(ROLES.map((role) => isAllowed(signedCall(server, role, target, input))));
-    assert.deepEqual(ROLES.filter((_, index) => allowed[index]), roles, target);
+    assert.deepEqual(
+      ROLES.filter((_, index) => allowed[index]),
+      roles,
+      target,
+    );
   }
 });
 
@@ -52,7 +60,10 @@ test("a key's policy holds however the queue is named", async (t) => {
   const send = (QueueUrl) => server.as("app").sendMessage({ QueueUrl, MessageBody: "m" });
   await send("jobs");
   for (const url of ["payroll", "/queue/payroll/", "http://x/queue/us-east-1/000000000000/payroll?jobs"])
-    await assert.rejects(send(url), /user\/app is not authorized to perform: sqs:SendMessage .*explicit deny in an identity/);
+    await assert.rejects(
+      send(url),
+      /user\/app is not authorized to perform: sqs:SendMessage .*explicit deny in an identity/,
+    );
   assert.ok(!(await isAllowed(signedCall(server, "app", "Nixie.ListMessages", { QueueUrl: "payroll" }))));
 });
 
@@ -60,7 +71,12 @@ test("a queue's policy grants and denies, and its denial beats an admin", async 
   const server = await startGuarded(t);
   const Policy = policyOf(
     { ...allow("sqs:SendMessage"), Principal: user("viewer") },
-    { ...allow("sqs:ReceiveMessage"), Effect: "Deny", Principal: "*", Condition: { Bool: { "aws:SecureTransport": "false" } } },
+    {
+      ...allow("sqs:ReceiveMessage"),
+      Effect: "Deny",
+      Principal: "*",
+      Condition: { Bool: { "aws:SecureTransport": "false" } },
+    },
   );
   const queue = await createQueue(server, "jobs", { Policy });
   const message = { QueueUrl: queue.url, MessageBody: "m" };
@@ -85,13 +101,20 @@ test("a redrive needs rights on both ends, even for a source that has left the d
   const notBilling = /not authorized to perform: sqs:SendMessage on resource: \S+:billing/;
   await assert.rejects(team.startMessageMoveTask({ SourceArn: dlq.arn }), notBilling);
   await assert.rejects(team.startMessageMoveTask({ SourceArn: dlq.arn, DestinationArn: billing.arn }), notBilling);
-  await assert.rejects(team.tagQueue({ QueueUrl: dlq.url, Tags: { "nixie:replay": "base=1s cap=1s attempts=1" } }), notBilling);
+  await assert.rejects(
+    team.tagQueue({ QueueUrl: dlq.url, Tags: { "nixie:replay": "base=1s cap=1s attempts=1" } }),
+    notBilling,
+  );
   const Attributes = { RedrivePolicy: redrivePolicy(billing.arn, 1) };
   await assert.rejects(team.setQueueAttributes({ QueueUrl: orders.url, Attributes }), notBilling);
 
   const { Messages } = (await signedCall(server, "team", "Nixie.ListMessages", { QueueUrl: dlq.url })).json;
   const redrive = (extra) =>
-    signedCall(server, "team", "Nixie.RedriveMessages", { QueueUrl: dlq.url, Entries: Messages.map(({ Ref }) => ({ Ref })), ...extra });
+    signedCall(server, "team", "Nixie.RedriveMessages", {
+      QueueUrl: dlq.url,
+      Entries: Messages.map(({ Ref }) => ({ Ref })),
+      ...extra,
+    });
   assert.match((await redrive({ DestinationArn: billing.arn })).text, notBilling);
   assert.deepEqual(failures((await redrive()).json), [[Messages[1].Ref, "AccessDenied"]]);
   await orders.assertDepth({ visible: 1 });
@@ -114,12 +137,17 @@ test("no other spelling of a function or a role gets past a policy", async (t) =
   const server = await startGuarded(t, { app: [allow("*"), denied] }, { args: ["--functions"] });
   const { arn: TopicArn } = await createTopic(server);
   const sns = snsClient(server, { credentials: credentialsOf("app") });
-  for (const Endpoint of [":$LATEST", ":prod"].map((end) => functionArn("worker") + end).concat(functionArn("worker").replace("aws", "aws-cn")))
+  for (const Endpoint of [":$LATEST", ":prod"]
+    .map((end) => functionArn("worker") + end)
+    .concat(functionArn("worker").replace("aws", "aws-cn")))
     await assert.rejects(sns.subscribe({ TopicArn, Protocol: "lambda", Endpoint }), /explicit deny/);
 
   const keyOf = async () => [process.env.AWS_ACCESS_KEY_ID, process.env.AWS_SECRET_ACCESS_KEY];
   for (const [index, role] of ["admin", "app/admin", "ADMIN"].entries()) {
-    const worker = await createFunction(server, keyOf, { name: `f${index}`, Role: `arn:aws:iam::000000000000:role/${role}` });
+    const worker = await createFunction(server, keyOf, {
+      name: `f${index}`,
+      Role: `arn:aws:iam::000000000000:role/${role}`,
+    });
     const [accessKeyId, secretAccessKey] = await worker.result();
     const client = sqsClient(server.url, { credentials: { accessKeyId, secretAccessKey } });
     assert.equal(await isAllowed(client.listQueues({})), role === "admin", role);

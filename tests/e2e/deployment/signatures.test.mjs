@@ -56,16 +56,32 @@ test("a signed request cannot be changed in its body, its action or its time", a
   const signed = await sign();
   assert.equal((await request(server.url, signed)).status, 200);
   assertForbidden(await request(server.url, { ...signed, body: `${signed.body} ` }), "SignatureDoesNotMatch");
-  const retargeted = ({ headers, ...rest }) => ({ ...rest, headers: { ...headers, "x-amz-target": "AmazonSQS.DeleteQueue" } });
+  const retargeted = ({ headers, ...rest }) => ({
+    ...rest,
+    headers: { ...headers, "x-amz-target": "AmazonSQS.DeleteQueue" },
+  });
   assertForbidden(await request(server.url, retargeted(signed)), "SignatureDoesNotMatch");
   const loosely = await sign({ unsignableHeaders: new Set(["x-amz-target"]) });
   assertForbidden(await request(server.url, retargeted(loosely)), "IncompleteSignature");
-  for (const [minutes, status] of [[-16, 403], [-14, 200], [14, 200], [16, 403]]) {
+  for (const [minutes, status] of [
+    [-16, 403],
+    [-14, 200],
+    [14, 200],
+    [16, 403],
+  ]) {
     const skewed = await sign({ signingDate: new Date(Date.now() + minutes * MINUTE) });
     assert.equal((await request(server.url, skewed)).status, status, `${minutes} minutes`);
   }
-  for (const authorization of ["AWS4-HMAC-SHA256", "AWS4-HMAC-SHA256 Credential=////", "Bearer x", "Basic dGVzdDp0ZXN0"])
-    assertForbidden(await request(server.url, { ...signed, headers: { ...signed.headers, authorization } }), "Incomplete");
+  for (const authorization of [
+    "AWS4-HMAC-SHA256",
+    "AWS4-HMAC-SHA256 Credential=////",
+    "Bearer x",
+    "Basic dGVzdDp0ZXN0",
+  ])
+    assertForbidden(
+      await request(server.url, { ...signed, headers: { ...signed.headers, authorization } }),
+      "Incomplete",
+    );
   await queue.assertDepth({});
 });
 
@@ -88,7 +104,8 @@ test("a presigned URL works as it was signed, until it expires", async (t) => {
 
 test("Prometheus can scrape with a key as its user and password", async (t) => {
   const { url } = await startGuarded(t);
-  const scrape = async (pair) => (await request(`${url}/metrics`, { headers: { authorization: `Basic ${btoa(pair)}` } })).status;
+  const scrape = async (pair) =>
+    (await request(`${url}/metrics`, { headers: { authorization: `Basic ${btoa(pair)}` } })).status;
   assert.equal(await scrape("viewer:secret-of-viewer"), 200);
   assert.equal(await scrape("viewer:secret-of-admin"), 403);
   assert.equal(await scrape("producer:secret-of-producer"), 403);
@@ -111,13 +128,19 @@ test("SIGHUP reloads the keys, and a broken file changes nothing and gives no se
   await reload("- {id: viewer, secret: changed, role: viewer}", /info reloaded/);
   assert.ok(!(await served(server.as("viewer"))));
   assert.ok(!(await served(server.as("admin"))));
-  assert.ok(await served(sqsClient(server.url, { credentials: { accessKeyId: "viewer", secretAccessKey: "changed" } })));
+  assert.ok(
+    await served(sqsClient(server.url, { credentials: { accessKeyId: "viewer", secretAccessKey: "changed" } })),
+  );
 });
 
 test("a key file as editors save it gives the same keys", async (t) => {
   const clean = keyFileText();
   const indented = clean.replace(/^/gm, "  ").replaceAll("role: admin", "Role: ADMIN");
-  for (const text of [`\ufeff${clean.replaceAll("\n", "\r\n\r\n")}`, `---\n${indented}`, Buffer.from(`\ufeff${clean}`, "utf16le")]) {
+  for (const text of [
+    `\ufeff${clean.replaceAll("\n", "\r\n\r\n")}`,
+    `---\n${indented}`,
+    Buffer.from(`\ufeff${clean}`, "utf16le"),
+  ]) {
     const server = await startServer(t, { args: ["--keys", scratchFile(text)] });
     await createQueue(server, "jobs");
   }
@@ -133,7 +156,13 @@ test("a mistake in the key file stops the start, with its line", async () => {
     [`${good}- id: c\n  secret: d\n  policy: {Statement: {Effect: Allow, Action: "*"}}`, /line 4: .*needs a Resource/],
     [`a: &a [${"x,".repeat(200)}]\nb: &b [${"*a,".repeat(200)}]\nc: [${"*b,".repeat(200)}]`, /over a million values/],
   ]) {
-    const { code, stderr } = await run(programPath("nixie"), ["--ephemeral", "--listen", "127.0.0.1:0", "--keys", scratchFile(text)]);
+    const { code, stderr } = await run(programPath("nixie"), [
+      "--ephemeral",
+      "--listen",
+      "127.0.0.1:0",
+      "--keys",
+      scratchFile(text),
+    ]);
     assert.equal(code, 1);
     assert.match(stderr, message);
   }

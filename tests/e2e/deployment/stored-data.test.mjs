@@ -43,7 +43,9 @@ test("an encrypted folder shows no body, attribute or error, and opens only with
   const key = newKey();
   const server = await startServer(t, { durable: true, args: withKey(key) });
   const { source: queue, dlq } = await createPair(server);
-  await queue.send("secret-body", { MessageAttributes: { a: { DataType: "String", StringValue: "secret-attribute" } } });
+  await queue.send("secret-body", {
+    MessageAttributes: { a: { DataType: "String", StringValue: "secret-attribute" } },
+  });
   await queue.fail(await queue.receive(), { error: "secret-error", deadLetter: true });
   await server.kill();
   assert.ok(!holds(filesIn(server.dataDir), "secret-"));
@@ -75,7 +77,9 @@ test("a backup under load holds all that was acknowledged before it, and each mo
   await nixie(["restore", backup, "--data", dataDir]);
   queue.server = dlq.server = await startServer(t, { dataDir, protocol: "bulk" });
   before.sort();
-  await eventually(async () => assert.deepEqual([...(await dlq.listBodies()), ...(await queue.listBodies())].sort(), before));
+  await eventually(async () =>
+    assert.deepEqual([...(await dlq.listBodies()), ...(await queue.listBodies())].sort(), before),
+  );
 });
 
 test("after a restore, no MessageId or receipt handle from since the backup is given out again", async (t) => {

@@ -10,7 +10,8 @@ import { balance, FAST, jsonLines, range, startScene } from "./scene.mjs";
 
 /* global note -- the handler runs in a worker, which has it */
 const charge = async (event, context) => {
-  if (event.mode !== "good" && !context.invokedFunctionArn.endsWith(":fixed")) throw new Error(`bad mode in ${event.n}`);
+  if (event.mode !== "good" && !context.invokedFunctionArn.endsWith(":fixed"))
+    throw new Error(`bad mode in ${event.n}`);
   console.log(`charging ${event.n}`);
   note(event.n);
   return { charged: event.n };
@@ -45,7 +46,9 @@ for (const nixie of [false, true]) {
       assert.deepEqual(shown.map((one) => one.skipped).sort(), [false, false, false, true]);
 
       // A function error keeps the message, and its log says why.
-      const failed = await scene.dlq(["--fun", "charge", "-R", "-l", "logs/", "-w", "500", "--limit", "2"], { code: 3 });
+      const failed = await scene.dlq(["--fun", "charge", "-R", "-l", "logs/", "-w", "500", "--limit", "2"], {
+        code: 3,
+      });
       assert.match(failed.stderr, /the function failed: bad mode in/);
       const [name] = readdirSync(`${scene.home}/logs`);
       assert.match(scene.read(`logs/${name}`), /^[0-9a-f-]{36}\nUnhandled\n{.*bad mode.*}\nSTART RequestId/);
@@ -102,7 +105,9 @@ for (const nixie of [false, true]) {
       const { scene, dlq, failing } = await functionScene(t, nixie);
       await failing("charge", 1);
       const child = scene.start(["replay", "failures", "--base", "1ms", "--attempts", "2"]);
-      await eventually(() => assert.match(child.stderr, nixie ? /had all its attempts/ : /not pass the replay counter/));
+      await eventually(() =>
+        assert.match(child.stderr, nixie ? /had all its attempts/ : /not pass the replay counter/),
+      );
       assert.equal(balance(await child.signal("SIGINT")).redriven, nixie ? 2 : 0);
       await dlq.assertDepth({ visible: 1 });
     });

@@ -98,7 +98,9 @@ describe("a region", { concurrency: 3 }, () => {
     const watcher = new Watcher(scene.server);
     const topic = await createTopic(scene.server);
     const alarm = (queue, metric, fields) =>
-      watcher.putMetricAlarm(alarmOn(ofQueue(queue, metric), { AlarmName: queue, AlarmActions: [topic.arn], ...fields }));
+      watcher.putMetricAlarm(
+        alarmOn(ofQueue(queue, metric), { AlarmName: queue, AlarmActions: [topic.arn], ...fields }),
+      );
     for (const name of ["bare", "blind", "silent", "watched"]) await scene.queues(name, `${name}-source`);
     await topic.queue("reader", deadLettersTo(await createQueue(scene.server, "sent-to")));
     await alarm("blind", "NumberOfMessagesSent");
@@ -157,6 +159,9 @@ describe("a region", { concurrency: 3 }, () => {
     await watcher.putMetricAlarm(alarmOn(ofQueue("jobs-dlq.fifo", VISIBLE), { AlarmName, Threshold: 7 }));
     assert.match((await scene.dlq(command, { code: 2 })).stderr, /exists, but does not notify/);
     assert.equal((await watcher.alarm(AlarmName)).Threshold, 7);
-    assert.match((await scene.dlq(["setup", "jobs.fifo", "--notify", topicArn("none")], { code: 2 })).stderr, /not exist/);
+    assert.match(
+      (await scene.dlq(["setup", "jobs.fifo", "--notify", topicArn("none")], { code: 2 })).stderr,
+      /not exist/,
+    );
   });
 });

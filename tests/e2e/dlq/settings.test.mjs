@@ -27,7 +27,9 @@ test("every request's signature is the one that the AWS SDK's signer makes", asy
   assert.ok(new Set(scene.proxy.calls().map((call) => call.action)).size >= 7);
   const worker = await createFunction(scene.server, () => {}, { DeadLetterConfig: { TargetArn: arnOf("orders-dlq") } });
   await scene.dlq(["doctor"], { env });
-  await scene.dlq(["redrive", "orders", "--to", `${worker.arn}:$LATEST`, "--edit", ".body = {}", "-l", "logs/"], { env });
+  await scene.dlq(["redrive", "orders", "--to", `${worker.arn}:$LATEST`, "--edit", ".body = {}", "-l", "logs/"], {
+    env,
+  });
   const signer = await sqsClient(scene.server.url, { credentials }).config.signer();
   signer.applyChecksum = false;
   const services = new Set();

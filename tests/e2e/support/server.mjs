@@ -121,7 +121,10 @@ export function balanced(nodes) {
     if (status === 403) return;
     const shares = json.Nodes.map((node) => node.Shards.length);
     assert.equal(shares.length, nodes.length);
-    assert.equal(shares.reduce((sum, share) => sum + share), json.Shards);
+    assert.equal(
+      shares.reduce((sum, share) => sum + share),
+      json.Shards,
+    );
     assert.ok(Math.max(...shares) - Math.min(...shares) <= 1, `${shares}`);
   };
   return eventually(() => Promise.all(nodes.map(check)), { intervalMs: 50 });

@@ -27,8 +27,14 @@ serverTest("through kill -9, each message reaches each queue, or its DLQ, exactl
   const arrived = await raw.listBodies();
   const distinct = new Set(arrived);
   assert.equal(distinct.size, arrived.length);
-  assert.deepEqual(acknowledged.filter((message) => !distinct.has(message)), []);
-  assert.deepEqual((await wrapped.listBodies()).map((body) => JSON.parse(body).Message), arrived);
+  assert.deepEqual(
+    acknowledged.filter((message) => !distinct.has(message)),
+    [],
+  );
+  assert.deepEqual(
+    (await wrapped.listBodies()).map((body) => JSON.parse(body).Message),
+    arrived,
+  );
   assertSameItems([...(await small.listBodies()), ...(await dlq.listBodies())], arrived);
 });
 
@@ -47,7 +53,10 @@ serverTest("a FIFO publisher that repeats itself after kill -9 makes no duplicat
     const bodies = await queue.listBodies();
     for (const [group, count] of sent.entries()) {
       const own = bodies.filter((body) => body.startsWith(`${group} `));
-      assert.deepEqual(own, range(count).map((n) => `${group} ${n}`));
+      assert.deepEqual(
+        own,
+        range(count).map((n) => `${group} ${n}`),
+      );
     }
   });
 });

@@ -17,14 +17,22 @@ serverTest("each message for a deleted queue dies as it would have arrived, and 
 
   const dead = await deadLetters(dlq, 3);
   const envelopes = dead.map(({ Body }) => JSON.parse(Body));
-  assert.deepEqual(envelopes.map(({ Message }) => Message), numbered(3));
+  assert.deepEqual(
+    envelopes.map(({ Message }) => Message),
+    numbered(3),
+  );
   assert.ok(await isSigned(envelopes[0]));
   assert.deepEqual([dead[0].Death.Reason, dead[0].Death.SourceArn], ["undeliverable", gone.subscription.arn]);
   assert.equal(errorOf(dead[0]), `The endpoint ${gone.arn} does not exist.`);
 
   // While the queue is still missing they come straight back.
   await sendHome(dlq);
-  await eventually(async () => assert.deepEqual((await dlq.list()).map(({ Redrives }) => Redrives), [1, 1, 1]));
+  await eventually(async () =>
+    assert.deepEqual(
+      (await dlq.list()).map(({ Redrives }) => Redrives),
+      [1, 1, 1],
+    ),
+  );
   await createQueue(server, "gone");
   assert.equal((await sendHome(dlq)).Moved, 3);
   await holds(gone, bodiesOf(dead));
@@ -44,25 +52,34 @@ serverTest("only the messages that are too large for the queue die", async (serv
   assert.equal(errorOf(dead), `The message has 1028 bytes, and the MaximumMessageSize of ${small.arn} is 1024.`);
 });
 
-serverTest("what no queue could hold raw dies in its envelope, and what is filtered out does not die", async (server) => {
-  const [topic, dlq] = [await createTopic(server), await createQueue(server, "dlq")];
-  const FilterPolicy = { skip: [{ exists: false }] };
-  const queue = await topic.queue("jobs", { ...RAW, ...deadLettersTo(dlq), FilterPolicy });
-  await topic.publishBatch([
-    { Message: "bell \u0007" },
-    { Message: "many", MessageAttributes: Object.fromEntries(numbered(11).map((name) => [name, text("v")])) },
-    { Message: "skipped", MessageAttributes: { skip: text("yes") } },
-  ]);
-  await queue.assertDepth({});
-  assert.deepEqual((await deadLetters(dlq, 2)).map(({ Body }) => JSON.parse(Body).Message), ["bell \u0007", "many"]);
-});
+serverTest(
+  "what no queue could hold raw dies in its envelope, and what is filtered out does not die",
+  async (server) => {
+    const [topic, dlq] = [await createTopic(server), await createQueue(server, "dlq")];
+    const FilterPolicy = { skip: [{ exists: false }] };
+    const queue = await topic.queue("jobs", { ...RAW, ...deadLettersTo(dlq), FilterPolicy });
+    await topic.publishBatch([
+      { Message: "bell \u0007" },
+      { Message: "many", MessageAttributes: Object.fromEntries(numbered(11).map((name) => [name, text("v")])) },
+      { Message: "skipped", MessageAttributes: { skip: text("yes") } },
+    ]);
+    await queue.assertDepth({});
+    assert.deepEqual(
+      (await deadLetters(dlq, 2)).map(({ Body }) => JSON.parse(Body).Message),
+      ["bell \u0007", "many"],
+    );
+  },
+);
 
 serverTest("FIFO dead letters keep their group, and are not taken for duplicates at home", async (server) => {
   const [topic, dlq] = [await createTopic(server, "events.fifo"), await createQueue(server, "dlq.fifo")];
   const queue = await topic.queue("jobs.fifo", { ...RAW, ...deadLettersTo(dlq) });
   await queue.call("deleteQueue");
   await topic.publishBatch(numbered(3).map((id) => ({ Message: id, MessageGroupId: "t", MessageDeduplicationId: id })));
-  assert.deepEqual((await deadLetters(dlq, 3)).map(({ Attributes }) => Attributes.MessageGroupId), ["t", "t", "t"]);
+  assert.deepEqual(
+    (await deadLetters(dlq, 3)).map(({ Attributes }) => Attributes.MessageGroupId),
+    ["t", "t", "t"],
+  );
   await createQueue(server, "jobs.fifo");
   await queue.send("direct", { MessageDeduplicationId: "m1" });
   await sendHome(dlq);

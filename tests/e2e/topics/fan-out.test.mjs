@@ -126,7 +126,8 @@ serverTest("a bad publish is refused whole", async (server) => {
   const limit = 256 * 1024;
   await invalidParameter(topic.publish(""), "Empty message");
   await invalidParameter(topic.publish("x".repeat(limit), { MessageAttributes: { a: text("b") } }), "Message too long");
-  for (const Subject of ["", "a\nb", "x".repeat(101)]) await invalidParameter(topic.publish("x", { Subject }), "Subject");
+  for (const Subject of ["", "a\nb", "x".repeat(101)])
+    await invalidParameter(topic.publish("x", { Subject }), "Subject");
   const structured = (message) => topic.publish(message, { MessageStructure: "json" });
   await invalidParameter(structured('{"sqs":"x"}'), "Message Structure - No default entry in JSON message body");
   await invalidParameter(structured("{"), "Message Structure - JSON message body failed to parse");

@@ -64,7 +64,9 @@ serverTest("creating and deleting can be repeated, and mistakes are refused", as
     SignatureVersion: 3,
     MaximumMessageSize: 1023,
     ArchivePolicy: { MessageRetentionPeriod: 30 },
-    DeliveryPolicy: { http: { defaultHealthyRetryPolicy: { numRetries: 100, minDelayTarget: 60, maxDelayTarget: 60 } } },
+    DeliveryPolicy: {
+      http: { defaultHealthyRetryPolicy: { numRetries: 100, minDelayTarget: 60, maxDelayTarget: 60 } },
+    },
   })) {
     await invalidParameter(topic.set(name, value), new RegExp(`^Invalid parameter: ${name}: `));
   }
@@ -107,7 +109,10 @@ serverTest("a subscription has AWS's attributes, which can be set and cleared", 
   const DeliveryPolicy = { healthyRetryPolicy: { numRetries: 1 }, sicklyRetryPolicy: null, guaranteed: false };
   const hook = await topic.subscribe("http", (await startWebhook(t)).url, { DeliveryPolicy });
   const { PendingConfirmation, EffectiveDeliveryPolicy } = await hook.attributes();
-  assert.deepEqual([PendingConfirmation, JSON.parse(EffectiveDeliveryPolicy).healthyRetryPolicy.numRetries], ["true", 1]);
+  assert.deepEqual(
+    [PendingConfirmation, JSON.parse(EffectiveDeliveryPolicy).healthyRetryPolicy.numRetries],
+    ["true", 1],
+  );
 });
 
 serverTest("a bad subscription is refused", async (server) => {
@@ -131,7 +136,10 @@ serverTest("a bad subscription is refused", async (server) => {
       { FilterPolicy: Object.fromEntries(many(6).map((key) => [key, [1]])) },
       "FilterPolicy: Filter policy can not have more than 5 keys",
     ],
-    [{ FilterPolicy: { a: { b: [1] } } }, "Filter policy scope MessageAttributes does not support nested filter policy"],
+    [
+      { FilterPolicy: { a: { b: [1] } } },
+      "Filter policy scope MessageAttributes does not support nested filter policy",
+    ],
   ]) {
     await invalidParameter(topic.subscribe("sqs", arnOf("jobs"), attributes), `Attributes Reason: ${reason}`);
   }
@@ -170,7 +178,8 @@ serverTest("listings come in pages of 100, for one region, and a reset empties t
   const client = topic.sns;
   await snsClient(server, { region: "eu-west-1" }).createTopic({ Name: "abroad" });
   await (await createTopic(server, "m0")).subscribe("sqs", arnOf("other"));
-  for (const Name of numbered(100)) await Promise.all([client.createTopic({ Name }), topic.subscribe("sqs", arnOf(Name))]);
+  for (const Name of numbered(100))
+    await Promise.all([client.createTopic({ Name }), topic.subscribe("sqs", arnOf(Name))]);
   const sizes = async (pages, list) => {
     const all = [];
     for await (const page of pages) all.push(page[list].length);
@@ -182,5 +191,8 @@ serverTest("listings come in pages of 100, for one region, and a reset empties t
   await invalidParameter(client.listTopics({ NextToken: "nonsense" }), "NextToken");
 
   await request(`${server.url}/_nixie/reset`, { method: "POST" });
-  assert.deepEqual([(await client.listTopics({})).Topics, (await client.listSubscriptions({})).Subscriptions], [[], []]);
+  assert.deepEqual(
+    [(await client.listTopics({})).Topics, (await client.listSubscriptions({})).Subscriptions],
+    [[], []],
+  );
 });

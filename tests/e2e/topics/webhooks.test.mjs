@@ -63,7 +63,8 @@ serverTest("the link to unsubscribe needs its token, and can be undone", async (
 
 serverTest("AuthenticateOnUnsubscribe turns the link off, and a token lasts two days", async (server, t) => {
   const [topic, hook] = [await createTopic(server), await startWebhook(t)];
-  const tokenNumber = async (count) => JSON.parse((await hook.received(count, "SubscriptionConfirmation")).at(-1).body).Token;
+  const tokenNumber = async (count) =>
+    JSON.parse((await hook.received(count, "SubscriptionConfirmation")).at(-1).body).Token;
   const lapsed = await topic.subscribe("http", hook.url);
   const old = await tokenNumber(1);
   await server.advance(2 * DAY + 1);
@@ -108,7 +109,9 @@ serverTest("retries follow the policy, and end in a dead letter that goes home",
   hook.answer = () => 200;
   const before = hook.calls.length;
   assert.equal((await dlq.action("RedriveMessages", { Entries: [{ Ref: dead.Ref }] })).Moved, 1);
-  const { headers } = await eventually(() => hook.calls.slice(before).find(({ body }) => body === "work") ?? assert.fail());
+  const { headers } = await eventually(
+    () => hook.calls.slice(before).find(({ body }) => body === "work") ?? assert.fail(),
+  );
   assert.deepEqual([headers["x-amz-sns-message-id"], headers["x-amz-sns-rawdelivery"]], [MessageId, "true"]);
   assert.deepEqual(await other.listBodies(), ["work", "marker", "marker"]);
 });
@@ -188,18 +191,22 @@ test("HTTPS needs a certificate that the server trusts", async (t) => {
   assert.deepEqual(bodies(await hook.received(1)), ["hello"]);
 });
 
-serverTest("a retry that was waiting survives kill -9, and so does the signing key", { durable: true }, async (server, t) => {
-  const [topic, hook] = [await createTopic(server), await startWebhook(t)];
-  await hook.join(topic, retries({ numRetries: 100, minDelayTarget: 1, maxDelayTarget: 1 }));
-  hook.answer = ({ body }) => (JSON.parse(body).Message === "work" ? 500 : 200);
-  await topic.publish("work");
-  await hook.received(2);
-  await server.restart();
-  const before = (await hook.received(2)).length;
-  // A letter that was out at the crash comes again when its lease of 30 seconds ends.
-  const { body } = await eventually(() => hook.calls[before + 1] ?? assert.fail("no retry"), { timeoutMs: 60_000 });
-  assert.ok(await isSigned(JSON.parse(body)));
-});
+serverTest(
+  "a retry that was waiting survives kill -9, and so does the signing key",
+  { durable: true },
+  async (server, t) => {
+    const [topic, hook] = [await createTopic(server), await startWebhook(t)];
+    await hook.join(topic, retries({ numRetries: 100, minDelayTarget: 1, maxDelayTarget: 1 }));
+    hook.answer = ({ body }) => (JSON.parse(body).Message === "work" ? 500 : 200);
+    await topic.publish("work");
+    await hook.received(2);
+    await server.restart();
+    const before = (await hook.received(2)).length;
+    // A letter that was out at the crash comes again when its lease of 30 seconds ends.
+    const { body } = await eventually(() => hook.calls[before + 1] ?? assert.fail("no retry"), { timeoutMs: 60_000 });
+    assert.ok(await isSigned(JSON.parse(body)));
+  },
+);
 
 serverTest("letters that wait when their subscription ends are counted as failed", async (server, t) => {
   const [topic, hook] = [await createTopic(server), await startWebhook(t)];

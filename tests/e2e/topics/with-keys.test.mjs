@@ -45,7 +45,11 @@ test("a topic's policy grants and denies, and the default one grants nothing", a
   await topic.set("Policy", policy);
   await refused("viewer");
 
-  const about = (id, Effect) => ({ Effect, Action: "SNS:Publish", Principal: { AWS: `arn:aws:iam::${ACCOUNT}:user/${id}` } });
+  const about = (id, Effect) => ({
+    Effect,
+    Action: "SNS:Publish",
+    Principal: { AWS: `arn:aws:iam::${ACCOUNT}:user/${id}` },
+  });
   await topic.set("Policy", { Statement: [about("viewer", "Allow"), about("admin", "Deny")] });
   await seenBy("viewer", topic).publish("x");
   await refused("admin");
