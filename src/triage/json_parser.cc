@@ -19,6 +19,15 @@ simdjson::simdjson_result<simdjson::dom::element> parse_strictly(std::string_vie
   return parser.parse(text.data(), text.size());
 }
 
+// Debian 13's simdjson has a code of its own for a huge integer, which Debian 12's lacks.
+template <class Code>
+bool is_about_a_number(Code error) {
+  if constexpr (requires { Code::BIGINT_ERROR; }) {
+    if (error == Code::BIGINT_ERROR) return true;
+  }
+  return error == Code::NUMBER_ERROR;
+}
+
 }  // namespace
 
 std::optional<simdjson::dom::element> parse_json(std::string_view text) {
@@ -27,7 +36,7 @@ std::optional<simdjson::dom::element> parse_json(std::string_view text) {
   const simdjson::error_code error = parse_strictly(text).get(root);
   if (error == simdjson::SUCCESS) return root;
   // simdjson refuses integers beyond 64 bits, which Boost.JSON rounds.
-  return error == simdjson::NUMBER_ERROR ? parse_json_without_repeats(text) : std::nullopt;
+  return is_about_a_number(error) ? parse_json_without_repeats(text) : std::nullopt;
 }
 
 std::optional<simdjson::dom::element> parse_json_without_repeats(std::string_view text) {
