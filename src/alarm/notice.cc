@@ -142,6 +142,17 @@ std::string function_event(const Alarm& alarm, const Status& before) {
   }});
 }
 
+std::string mail_text(const Alarm& alarm, const Status& before) {
+  const MetricId& metric = alarm.source.metric;
+  std::string text =
+      fmt::format("The alarm \"{}\" went from {} to {} at {}.\n\n{}\n\n", alarm.config.name, name_of(before.state),
+                  name_of(alarm.status.state), document_time(alarm.status.since), alarm.status.reason);
+  if (alarm.config.description) text += *alarm.config.description + "\n\n";
+  text += fmt::format("Metric: {} {}\n", metric.space, metric.name);
+  for (const auto& [name, value] : metric.dimensions) text += fmt::format("{}: {}\n", name, value);
+  return text + fmt::format("Alarm: {}\n", alarm.arn.arn());
+}
+
 }  // namespace
 
 std::string notice_for(const queue::QueueName& target, const Alarm& alarm, const Status& before) {
@@ -149,7 +160,10 @@ std::string notice_for(const queue::QueueName& target, const Alarm& alarm, const
   const std::string body = to_topic ? topic_message(alarm, before) : function_event(alarm, before);
   const Digest<16> digest = md5(body);
   queue::Content content{.body_md5 = digest.view(), .body = body};
-  if (to_topic) content.attributes.push_back({"AWS.SNS.Subject", "String", subject_of(alarm)});
+  if (to_topic) {
+    content.attributes.push_back({"AWS.SNS.Email", "String", mail_text(alarm, before)});
+    content.attributes.push_back({"AWS.SNS.Subject", "String", subject_of(alarm)});
+  }
   return content.encode();
 }
 

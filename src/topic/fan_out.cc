@@ -245,6 +245,8 @@ void publish_arrival(Topics& topics, Topic& topic, const queue::Message& message
   for (aws::MessageAttribute& attribute : content.attributes) {
     if (attribute.name == "AWS.SNS.Subject") {
       publication.subject = std::move(attribute.value);
+    } else if (attribute.name == "AWS.SNS.Email") {
+      publication.versions.push_back({std::move(attribute.value), Protocol::email});
     } else {
       publication.attributes.push_back(std::move(attribute));
     }

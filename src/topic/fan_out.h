@@ -47,7 +47,8 @@ struct Signing {
 [[nodiscard]] aws::Result<std::optional<Signing>> publish(Topics& topics, Topic& topic,
                                                           std::span<Publication> publications, queue::Turn& turn);
 
-// For what an alarm or a function sends to a standard topic. The attribute AWS.SNS.Subject becomes the subject.
+// For what an alarm or a function sends to a standard topic. The attribute AWS.SNS.Subject becomes the subject,
+// and AWS.SNS.Email the text of e-mail.
 void publish_arrival(Topics& topics, Topic& topic, const queue::Message& message, queue::Turn& turn);
 
 }  // namespace nixie::topic

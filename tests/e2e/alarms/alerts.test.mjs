@@ -40,7 +40,7 @@ test("with the manual's alarm, a dead letter arrives as an e-mail and a signed w
   const subject = 'ALARM: "orders-dying" in US East (N. Virginia)';
   const mail = (await smtp.received(2))[1];
   assert.deepEqual([mail.to, mail.headers.subject], [["on-call@example.com"], subject]);
-  assert.match(mail.text, /Threshold Crossed: 1 datapoint \[1\.0 [^]*orders-dlq/);
+  assert.match(mail.text, /^The alarm .* to ALARM [^]*Threshold Crossed: 1 datapoint \[1\.0 [^]*QueueName: orders-dlq/);
   const envelope = JSON.parse((await hook.received(1))[0].body);
   assert.ok(await isSigned(envelope));
   assert.deepEqual([envelope.Subject, envelope.MessageAttributes], [subject, undefined]);
