@@ -71,7 +71,7 @@ void Decoder::read(const Node& node, const Name& name, Timestamp& time) {
   } else {
     read(node, name, seconds);
   }
-  if (!(seconds >= 0 && seconds < year_10000))
+  if (std::isnan(seconds) || seconds < 0 || seconds >= year_10000)
     return fail(invalid_value(name.json, fmt::format("{}", seconds), "Must be a time from 1970 to 9999."));
   time = from_epoch_millis(std::llround(seconds * 1000));
 }
