@@ -84,9 +84,9 @@ Horizons History::horizons_at(Timestamp now) const {
   return {floor_to(ago(1h), 1min), floor_to(ago(24h), 1h), ago(metric_retention)};
 }
 
-Timestamp History::start_for(Timestamp time, Timestamp now) const {
+Duration History::grain_at(Timestamp time, Timestamp now) const {
   const Horizons horizons = horizons_at(now);
-  return floor_to(time, time < horizons.hours ? Duration(1h) : time < horizons.minutes ? Duration(1min) : step);
+  return time < horizons.hours ? Duration(1h) : time < horizons.minutes ? Duration(1min) : step;
 }
 
 void History::tidy(Timestamp now) {

@@ -34,8 +34,8 @@ class History {
   void sample(const MetricId& metric, std::string_view unit, SeriesKind kind, Timestamp start, double value);
   void erase(const MetricId& metric);
 
-  // The start of the step, minute or hour that data of this age is kept by.
-  [[nodiscard]] Timestamp start_for(Timestamp time, Timestamp now) const;
+  // What data of this age is kept by: a step, a minute or an hour.
+  [[nodiscard]] Duration grain_at(Timestamp time, Timestamp now) const;
 
   // Once a step: merges and drops the old points of some series. Over the budget, it does so to younger ones.
   void tidy(Timestamp now);

@@ -151,8 +151,10 @@ aws::Result<> Metrics::put(std::span<const Datum> data, Timestamp now) {
   }
   if (history_.full() || catalog_.commons().disk_nearly_full)
     return aws::error(aws::Code::service_unavailable, "The server has no room for more metric data. Try again later.");
-  for (const Datum& datum : data)
-    history_.add(datum.metric, datum.unit, history_.start_for(datum.time.value_or(now), now), datum.tally);
+  for (const Datum& datum : data) {
+    const Timestamp time = datum.time.value_or(now);
+    history_.add(datum.metric, datum.unit, floor_to(time, grain_at(time, now)), datum.tally);
+  }
   return {};
 }
 

@@ -74,6 +74,8 @@ class Metrics {
   // In that unit, or in each.
   [[nodiscard]] std::vector<Stream> streams(const Source& source, const std::optional<std::string>& unit) const;
 
+  [[nodiscard]] Duration grain_at(Timestamp time, Timestamp now) const { return history_.grain_at(time, now); }
+
   struct Filter {
     std::string region;
     std::string account;

@@ -143,14 +143,15 @@ struct Progress {
 QueryResult read_plan(const alarm::Metrics& metrics, const Plan& plan, Timestamp now, Progress& progress) {
   QueryResult result{plan.id, plan.label};
   const std::vector<alarm::Stream> streams = metrics.streams({plan.metric, account_id}, plan.unit);
-  const Grid& grid = plan.grid;
+  const Grid grid = plan.grid.aligned(metrics, now);
   // Only these periods can have data.
   const std::int64_t first = grid.place_of(now - alarm::metric_retention);
   const std::int64_t limit = streams.empty() ? first : grid.place_of(now + alarm::most_ahead + grid.period);
   progress.periods = std::max(progress.periods, progress.ascending ? first : grid.count - limit);
   for (; progress.periods < (progress.ascending ? limit : grid.count - first); ++progress.periods) {
     const std::int64_t index = progress.ascending ? progress.periods : grid.count - 1 - progress.periods;
-    const alarm::Tally tally = tally_between(streams, grid.at(index), grid.at(index + 1));
+    const alarm::Tally tally =
+        grid.is_kept(index, metrics, now) ? tally_between(streams, grid.at(index), grid.at(index + 1)) : alarm::Tally();
     result.complete = --progress.reads_left >= 0 && (tally.empty() || --progress.points_left >= 0);
     if (!result.complete) return result;
     if (tally.empty()) continue;

@@ -47,14 +47,16 @@ struct Statistics {
   }
 };
 
-Outcome<Statistics> read_statistics(Catalog& catalog, Turn& /*turn*/, const alarm::MetricId& metric,
-                                    const std::optional<std::string>& unit, const Grid& grid,
+Outcome<Statistics> read_statistics(Catalog& catalog, Turn& turn, const alarm::MetricId& metric,
+                                    const std::optional<std::string>& unit, const Grid& asked,
                                     const std::set<alarm::Statistic>& wanted) {
   Statistics reply{metric.name};
-  for (const alarm::Stream& stream : watch_of(catalog).metrics().streams({metric, account_id}, unit)) {
+  const alarm::Metrics& metrics = watch_of(catalog).metrics();
+  const Grid grid = asked.aligned(metrics, turn.now);
+  for (const alarm::Stream& stream : metrics.streams({metric, account_id}, unit)) {
     for (std::int64_t i = 0; i < grid.count; ++i) {
       const alarm::Tally tally = stream.between(grid.at(i), grid.at(i + 1));
-      if (tally.empty()) continue;
+      if (tally.empty() || !grid.is_kept(i, metrics, turn.now)) continue;
       ShownPoint& point = reply.points.emplace_back(ShownPoint{grid.at(i), std::string(stream.unit)});
       for (const alarm::Statistic statistic : wanted) point.values.emplace_back(statistic, value_of(tally, statistic));
     }

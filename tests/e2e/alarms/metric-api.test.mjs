@@ -99,9 +99,15 @@ watchTest("ListMetrics has each queue's metrics and the custom ones, by filter a
 watchTest("old data keeps its sum as it is merged, and goes after 15 days", async (watcher, server) => {
   await put(watcher, ...range(360).map((n) => ({ Value: 1, Timestamp: minute(n / 6) })));
   await server.advance(2 * DAY);
-  assert.deepEqual(await statistics(watcher), [{ Timestamp: minute(0), Sum: 360, Unit: "None" }]);
+  for (const StartTime of [minute(0), minute(30)]) {
+    const hours = await statistics(watcher, { StartTime, Period: 3600 });
+    assert.deepEqual(hours, [{ Timestamp: minute(0), Sum: 360, Unit: "None" }]);
+  }
+  for (const Period of [60, 5400]) assert.deepEqual(await statistics(watcher, { Period }), []);
+  const byMinute = await watcher.getMetricData({ ...SPAN, MetricDataQueries: [query("a", "Sum")] });
+  assert.deepEqual(byMinute.MetricDataResults[0].Values, []);
   await server.advance(14 * DAY);
-  assert.deepEqual(await statistics(watcher), []);
+  assert.deepEqual(await statistics(watcher, { Period: 3600 }), []);
   assert.deepEqual((await watcher.listMetrics({})).Metrics, []);
 });
 
