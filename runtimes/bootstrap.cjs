@@ -3,6 +3,7 @@
 const fs = require("node:fs");
 const net = require("node:net");
 const path = require("node:path");
+const { setImmediate: nextTurn } = require("node:timers/promises");
 const { pathToFileURL } = require("node:url");
 
 /** @typedef {(error?: unknown, result?: unknown) => void} Callback */
@@ -89,6 +90,7 @@ let connection = new Connection();
 let reportTo = "init";
 /** Called when the handler has left the event loop with nothing to do. */
 let onDrained = () => {};
+let dying = false;
 
 /** @param {string[]} requests */
 function exchange(requests) {
@@ -130,6 +132,10 @@ function runtimeError(name, cause) {
 
 /** @param {unknown} error */
 async function die(error) {
+  if (dying) return console.error(error);
+  dying = true;
+  // An event that has been handed over already would otherwise fail with a bare exit status.
+  if (!reportTo) await nextTurn();
   if (reportTo) await exchange([errorReport(error)]);
   else console.error(error);
   process.exit(1);
@@ -185,16 +191,18 @@ function callHandler(handler, { header, body }) {
       succeed: resolve,
       fail: reject,
     };
-    onDrained = () => resolve(null);
-    const returned = handler(JSON.parse(body), context, (error, result) => {
-      if (context.callbackWaitsForEmptyEventLoop && !error) onDrained = () => resolve(result);
+    /** @type {unknown} */
+    let returned = null;
+    // A plain value counts only once nothing is left that could still fail the event.
+    let conclude = () => resolve(handler.length < 3 ? returned : null);
+    onDrained = () => conclude();
+    returned = handler(JSON.parse(body), context, (error, result) => {
+      if (context.callbackWaitsForEmptyEventLoop && !error) conclude = () => resolve(result);
       else done(error, result);
     });
     if (typeof Object(returned).then === "function") {
-      onDrained = () => reject(runtimeError("NodeJsExit", "The handler's promise can never settle"));
+      conclude = () => reject(runtimeError("NodeJsExit", "The handler's promise can never settle"));
       Promise.resolve(returned).then(resolve, reject);
-    } else if (returned !== undefined && handler.length < 3) {
-      resolve(returned);
     }
   });
 }
@@ -202,8 +210,12 @@ function callHandler(handler, { header, body }) {
 async function main() {
   const handler = await loadHandler(env._HANDLER ?? "");
   for (let requests = [NEXT]; ;) {
+    // Node tells of a rejection that nobody handles only after this turn, and it belongs to what has just run.
+    await nextTurn();
+    if (dying) return;
     const event = await exchange(requests);
     reportTo = `invocation/${event.header("Lambda-Runtime-Aws-Request-Id")}`;
+    if (dying) return;
     try {
       requests = [report("response", JSON.stringify(await callHandler(handler, event)) ?? "null"), NEXT];
     } catch (error) {

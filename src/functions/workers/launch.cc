@@ -74,6 +74,7 @@ Command command_for(const Function& function, const Version& version, const Layo
       {"TMPDIR", layout.scratch},
       {"TZ", "UTC"},
   });
+  if (settings.language() == Language::node) variables.emplace("NODE_PATH", layout.task);
   Command command{.arguments = arguments_for(settings, layout), .folder = layout.task};
   for (const auto& [name, value] : variables) command.environment.push_back(fmt::format("{}={}", name, value));
   return command;

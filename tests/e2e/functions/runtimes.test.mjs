@@ -62,6 +62,9 @@ functionTest("Node: CommonJS, ES modules and callbacks", async (server) => {
     ],
     [{ "index.js": "exports.handler = async () => {};" }, null],
     [{ "index.js": "\ufeff// Saved on Windows.\r\nexports.handler = async () => 'crlf';\r\n" }, "crlf"],
+    [{ "index.js": "exports.handler = () => 'plain';" }, "plain"],
+    [{ "index.js": "exports.handler = (...all) => setTimeout(all[2], 5, null, 'wrapped');" }, "wrapped"],
+    [{ "index.js": "exports.handler = () => require('lib/u');", "lib/u.js": "module.exports = 'root';" }, "root"],
     [{ "lib\\main.js": "exports.api = { run: async () => 'nested' };" }, "nested", "lib/main.api.run"],
   ];
   const check = async ([code, expected, Handler = "index.handler"], index) => {
@@ -71,6 +74,18 @@ functionTest("Node: CommonJS, ES modules and callbacks", async (server) => {
   await Promise.all(shapes.map(check));
 });
 
+functionTest("Node: a failure after a plain value was returned fails the event", async (server) => {
+  const handlers = [
+    (event, context) => (setTimeout(() => context.fail(new Error("declined")), 50), "sent"),
+    (...all) => (setTimeout(all[2], 50, new Error("declined")), "sent"),
+    () => (setTimeout(() => Promise.reject(new Error("declined")), 50), "sent"),
+  ];
+  for (const [index, handler] of handlers.entries()) {
+    const fn = await createFunction(server, handler, { name: `late${index}` });
+    assert.match((await fn.error()).errorMessage, /declined/);
+  }
+});
+
 functionTest("code that cannot start is a function error that says why", async (server) => {
   const provided = { Runtime: "provided.al2023" };
   const faults = [
@@ -78,6 +93,7 @@ functionTest("code that cannot start is a function error that says why", async (
     [{ "index.js": "exports.other = 1;" }, {}, "Runtime.HandlerNotFound", /index.handler/],
     [{ "index.js": "exports.handler = (" }, {}, "Runtime.UserCodeSyntaxError", /SyntaxError/],
     [{ "index.js": "throw new RangeError('at load');" }, {}, "RangeError", /^at load$/],
+    [{ "index.js": "Promise.reject(42); exports.handler = Date;" }, {}, "Runtime.UnhandledPromiseRejection", /42/],
     [{ "app.py": "import absent" }, PYTHON, "Runtime.ImportModuleError", /absent/],
     [{ "app.py": "def handler(:" }, PYTHON, "Runtime.UserCodeSyntaxError", /app/],
     [{ "app.py": "other = 1" }, PYTHON, "Runtime.HandlerNotFound", /handler/],
