@@ -14,6 +14,7 @@ namespace nixie::functions {
 namespace {
 
 constexpr std::chrono::seconds start_up_allowance{5};
+constexpr std::chrono::seconds renewal_margin{10};
 constexpr std::chrono::seconds shortest_rest{1};  // or a visibility timeout of zero would spin on a failing message
 constexpr std::string_view event_start = R"({"Records":[)";
 constexpr std::string_view event_end = "]}";
@@ -97,6 +98,18 @@ queue::Outcome<std::vector<Haul>> take_hauls(queue::Queue& source, const Trigger
     hauls.push_back(std::move(*haul));
   }
   return hauls;
+}
+
+queue::Outcome<> renew(queue::Queue& source, std::span<const Lease> leases, std::size_t& renewed, Timestamp now) {
+  advance(source, now);
+  for (; renewed < leases.size(); ++renewed) {
+    const auto found = leases[renewed].find_in(source);
+    NIXIE_TRY(found);
+    queue::Slot* slot = *found;
+    if (slot == nullptr || slot->visibility_changed || slot->hidden_until > now + renewal_margin) continue;
+    source.backlog.update(*slot, queue::Phase::in_flight, now + 2 * renewal_margin);
+  }
+  return {};
 }
 
 Recorder::Recorder(const Trigger& trigger) : source_(trigger.queue()) {

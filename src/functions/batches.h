@@ -17,10 +17,15 @@ namespace nixie::functions {
 using Haul = std::vector<queue::Snapshot>;
 
 // Up to `messages`, in hauls of at most a batch, and not much more than one payload's worth of bytes. They stay hidden
-// for as long as a function with that timeout can run, even if the queue's visibility timeout is shorter.
+// for one run of a function with that timeout, even if the queue's visibility timeout is shorter.
 [[nodiscard]] queue::Outcome<std::vector<Haul>> take_hauls(queue::Queue& source, const Trigger& trigger,
                                                            std::chrono::seconds timeout, std::size_t messages,
                                                            queue::Turn& turn);
+
+// Called each second, keeps messages hidden, unless the handler has set their visibility itself. `renewed` counts the
+// leases dealt with, across reads.
+[[nodiscard]] queue::Outcome<> renew(queue::Queue& source, std::span<const Lease> leases, std::size_t& renewed,
+                                     Timestamp now);
 
 // A received message, and what is to become of it.
 struct Item {

@@ -32,11 +32,11 @@ struct Batch {
 };
 
 // If it cannot be stored, the messages come back when their leases end.
-shard::Reply<> settle_batch(Floor& floor, const Plan& plan, const Batch& batch) {
+shard::Reply<> settle_batch(Floor& floor, const Plan& plan, queue::QueueId id, std::span<const Item> items) {
   std::size_t settled = 0;
   shard::Caller caller = floor.caller();
   auto stored = caller.on_owner(plan.source, [&](queue::Catalog& catalog, queue::Turn& turn) -> shard::Step {
-    if (queue::Queue* source = catalog.find(batch.source)) NIXIE_TRY(settle(*source, batch.items, settled, turn.now));
+    if (queue::Queue* source = catalog.find(id)) NIXIE_TRY(settle(*source, items, settled, turn.now));
     return {};
   });
   co_return co_await stored;
@@ -46,13 +46,35 @@ Detached discard_unwanted(Floor& floor, PlanPointer plan, Batch batch) {
   const Counted alive(floor.coroutines);
   for (std::size_t left = batch.items.size(); left > 0; --left)
     plan->function->counters->note(Measure::events_filtered_out);
-  auto settled = settle_batch(floor, *plan, batch);
+  auto settled = settle_batch(floor, *plan, batch.source, batch.items);
   (void)co_await settled;
+}
+
+// For as long as `unsettled` lives. No lease can foresee a wait for a worker, a slow start, or a batch's many parts.
+Detached keep_hidden(Floor& floor, PlanPointer plan, queue::QueueId id, std::weak_ptr<std::span<Item>> unsettled) {
+  const Counted alive(floor.coroutines);
+  shard::Caller caller = floor.caller();
+  while (!*floor.stopping) {
+    auto later = floor.tick.wait();
+    co_await later;
+    if (unsettled.expired()) break;
+    std::vector<Lease> leases;
+    const std::span<Item> items = *unsettled.lock();
+    for (const Item& item : items) leases.push_back(item.lease);
+    std::size_t renewed = 0;
+    auto stored = caller.on_owner(plan->source, [&](queue::Catalog& catalog, queue::Turn& turn) -> shard::Step {
+      if (queue::Queue* source = catalog.find(id)) NIXIE_TRY(renew(*source, leases, renewed, turn.now));
+      return {};
+    });
+    (void)co_await stored;
+  }
 }
 
 // A batch that is too large for one payload goes in parts, one after another.
 Detached run_batch(Floor& floor, PlanPointer plan, Batch batch, std::shared_ptr<std::size_t> running) {
   const Counted alive(floor.coroutines);
+  const auto rest = std::make_shared<std::span<Item>>(batch.items);
+  keep_hidden(floor, plan, batch.source, rest);
   // A poll takes only as many batches as may run, but large messages make more of them.
   while (*running >= plan->concurrency()) {
     auto later = floor.progress.wait();
@@ -60,19 +82,19 @@ Detached run_batch(Floor& floor, PlanPointer plan, Batch batch, std::shared_ptr<
   }
   ++*running;
   const std::string& qualifier = plan->address.qualifier;
-  for (std::span<Item> rest = batch.items; !rest.empty();) {
-    const std::span<Item> part = rest.first(count_that_fit(rest));
-    rest = rest.subspan(part.size());
+  while (!rest->empty()) {
+    std::span<Item> part = rest->first(count_that_fit(*rest));
     const Uuid id = Uuid::random();
     auto invoked = floor.invoke(
         {plan->function, plan->function->resolve(qualifier, id.low), qualifier, id.text(), event_of(part)});
     const Completion completion = co_await invoked;
     judge(part, completion, plan->trigger.reports_item_failures);
     const auto is_done = [](const Item& item) { return item.fate == Item::Fate::done; };
-    if (plan->source.is_fifo() && !std::ranges::all_of(part, is_done)) break;
+    if (plan->source.is_fifo() && !std::ranges::all_of(part, is_done)) part = *rest;  // which stays untried
+    *rest = rest->subspan(part.size());
+    auto settled = settle_batch(floor, *plan, batch.source, part);
+    (void)co_await settled;
   }
-  auto settled = settle_batch(floor, *plan, batch);
-  (void)co_await settled;
   --*running;
   floor.progress.ring();
 }

@@ -186,6 +186,29 @@ functionTest("a batch closes on its size, its window or 6 MB", async (server) =>
   await queue.reachesDepth({});
 });
 
+functionTest("a batch stays hidden for as long as it runs, and each part is settled as it ends", async (server) => {
+  const queue = await createQueue(server, "jobs.fifo", { ContentBasedDeduplication: true });
+  const handler = async ({ Records }) => {
+    note(Records.map(({ body }) => body[0]).join(""));
+    if (Records.length === 1) await gate();
+  };
+  const fn = await createFunction(server, handler, { MemorySize: 512 });
+  for (const n of range(7)) await queue.send(`${n}`.repeat(1_000_000), { MessageGroupId: "g" });
+  await fn.trigger(queue);
+  await fn.noted(2);
+  await queue.assertDepth({ inFlight: 1 });
+  // In all, past the first lease of 35 seconds. Each change of the function has the leases looked at.
+  for (const seconds of [26, 4, 4, 4]) {
+    await server.advance(seconds);
+    await fn.reserve(10);
+    await sleep(300);
+  }
+  await queue.assertDepth({ inFlight: 1 });
+  assert.deepEqual(fn.notes(), ["012345", "6"]);
+  fn.open();
+  await queue.reachesDepth({});
+});
+
 functionTest("no more batches run at once than MaximumConcurrency", async (server) => {
   const queue = await createQueue(server);
   const fn = await createFunction(server, async () => (note(0), gate()));
