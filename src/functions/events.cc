@@ -59,7 +59,7 @@ Timestamp expiry_of(const Function& function, const Event& event, const Slot& sl
 
 bool keeps_any_failures(const Function& function) {
   const auto keeps = [&](const auto& entry) { return keeps_failures(function, entry.first); };
-  return std::ranges::any_of(function.event_policies, keeps) ||
+  return std::ranges::any_of(function.event_policies, keeps) || std::ranges::any_of(function.former_targets, keeps) ||
          std::ranges::any_of(function.versions,
                              [](const auto& entry) { return !entry.second->settings.dead_letter_target.empty(); });
 }
@@ -72,14 +72,14 @@ bool admit_event(const Function& function, queue::Queue& events, Slot& slot, con
     end_event(function, events, slot, event, {condition, attempts, status, std::move(message)}, turn);
     return false;
   };
-  if (!event.version) {
+  if (!event.version && keeps_failures(function, event.qualifier)) {
     return give_up("RetriesExhausted", 404, Address{function.name, event.qualifier}.not_found().error().message);
   }
   if (turn.now > expiry_of(function, event, slot)) {
     return give_up("EventAgeExceeded", 429, "The event grew too old before it could run.");
   }
-  if (function.reserved_concurrency != 0) return true;
-  function.counters->note(Measure::throttles);
+  if (event.version && function.reserved_concurrency != 0) return true;
+  if (event.version) function.counters->note(Measure::throttles);
   if (keeps_failures(function, event.qualifier)) return give_up("ZeroReservedConcurrency", 429, "Rate Exceeded.");
   events.backlog.update(slot, Phase::delayed, turn.now + look_again_while_paused);
   return false;

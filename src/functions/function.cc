@@ -13,7 +13,10 @@ namespace {
 constexpr std::size_t max_versions = 10'000;
 constexpr std::size_t max_aliases = 200;
 
+// While it still resolves.
 void forget_qualifier(Function& function, const std::string& qualifier) {
+  if (Targets targets = function.targets(qualifier); targets != Targets())
+    function.former_targets[qualifier] = std::move(targets);
   function.event_policies.erase(qualifier);
   function.permissions.erase(qualifier);
 }
@@ -63,6 +66,18 @@ const EventPolicy& Function::event_policy(std::string_view qualifier) const {
   return found == event_policies.end() ? usual : found->second;
 }
 
+Targets Function::targets(std::string_view qualifier) const {
+  const VersionPointer version = resolve(qualifier);
+  const EventPolicy& policy = event_policy(qualifier);
+  Targets found{(version ? *version : latest()).settings.dead_letter_target, policy.on_failure, policy.on_success};
+  const auto former = former_targets.find(qualifier);
+  if (version || former == former_targets.end()) return found;
+  for (const auto target : {&Targets::dead_letter, &Targets::on_failure, &Targets::on_success}) {
+    if (!(former->second.*target).empty()) found.*target = former->second.*target;
+  }
+  return found;
+}
+
 aws::Result<VersionPointer> Function::publish(const std::optional<std::string>& description, std::string revision,
                                               Timestamp now) {
   const auto last = versions.find(versions_published);
@@ -95,13 +110,14 @@ aws::Result<> Function::erase_version(std::string_view version) {
     return aws::error(aws::Code::lambda_resource_conflict,
                       "Unable to delete version because the following aliases reference it: [{}]", alias_name);
   }
-  versions.erase(found->number);
   forget_qualifier(*this, found->name());
+  versions.erase(found->number);
   return {};
 }
 
 void Function::erase_alias(const std::string& alias) {
-  if (aliases.erase(alias) > 0) forget_qualifier(*this, alias);
+  if (aliases.contains(alias)) forget_qualifier(*this, alias);
+  aliases.erase(alias);
 }
 
 aws::Result<> Function::put_alias(const std::string& alias_name, Alias alias) {

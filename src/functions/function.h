@@ -77,6 +77,21 @@ struct Permissions {
   }
 };
 
+// Where the letters of an event go. Each is an ARN, or empty.
+struct Targets {
+  std::string dead_letter;
+  std::string on_failure;
+  std::string on_success;
+
+  bool operator==(const Targets&) const = default;
+
+  void describe(auto& field) {
+    field("DeadLetter", dead_letter);
+    field("OnFailure", on_failure);
+    field("OnSuccess", on_success);
+  }
+};
+
 // What a function's own record holds.
 struct Particulars {
   std::int64_t versions_published = 0;
@@ -86,6 +101,7 @@ struct Particulars {
   std::map<std::string, Alias, std::less<>> aliases;
   std::map<std::string, EventPolicy, std::less<>> event_policies;  // by qualifier, with $LATEST for none
   std::map<std::string, Permissions, std::less<>> permissions;     // by qualifier
+  std::map<std::string, Targets, std::less<>> former_targets;      // of deleted qualifiers, while events are left
 
   void describe(auto& field) {
     field("VersionsPublished", versions_published);
@@ -95,6 +111,7 @@ struct Particulars {
     field("Aliases", aliases);
     field("EventPolicies", event_policies);
     field("Permissions", permissions);
+    field("FormerTargets", former_targets);
   }
 };
 
@@ -115,6 +132,10 @@ struct Function : Particulars {
 
   // An alias with no policy of its own has that of its version.
   [[nodiscard]] const EventPolicy& event_policy(std::string_view qualifier) const;
+
+  // A version that names no dead-letter target has none, whatever $LATEST has. A deleted version or alias has the
+  // targets that it had, and for the rest those of $LATEST.
+  [[nodiscard]] Targets targets(std::string_view qualifier) const;
 
   // Makes a version of $LATEST, unless the last one published is still the same. Returns it.
   [[nodiscard]] aws::Result<VersionPointer> publish(const std::optional<std::string>& description, std::string revision,

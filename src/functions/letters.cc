@@ -22,14 +22,11 @@ constexpr std::string_view dead_letter_route = "DeadLetter";
 constexpr std::string_view failure_route = "OnFailure";
 constexpr std::string_view success_route = "OnSuccess";
 
-// Empty if there is none. A version that names no dead-letter target has none, whatever $LATEST has.
-const std::string& target_of(const Function& function, std::string_view qualifier, std::string_view route) {
-  if (route == dead_letter_route) {
-    const VersionPointer version = function.resolve(qualifier);
-    return (version ? *version : function.latest()).settings.dead_letter_target;
-  }
-  const EventPolicy& policy = function.event_policy(qualifier);
-  return route == failure_route ? policy.on_failure : policy.on_success;
+// Empty if there is none.
+std::string target_of(const Function& function, std::string_view qualifier, std::string_view route) {
+  const Targets targets = function.targets(qualifier);
+  if (route == dead_letter_route) return targets.dead_letter;
+  return route == failure_route ? targets.on_failure : targets.on_success;
 }
 
 aws::MessageAttributes dead_letter_attributes(const Event& event, const Ending& ending) {
@@ -61,7 +58,7 @@ void post_letter(const Function& function, queue::Queue& events, queue::Slot& sl
                  queue::Turn& turn) {
   queue::Content content = queue::Content::decode(letter.content);
   aws::MessageAttributes& labels = content.attributes;
-  const std::string& current = target_of(function, labels[qualifier_label].value, labels[route_label].value);
+  const std::string current = target_of(function, labels[qualifier_label].value, labels[route_label].value);
   const auto target = queue::QueueName::of_resource(current.empty() ? labels[target_label].value : current);
   labels.erase(labels.begin(), labels.begin() + label_count);
   const std::string bare = content.encode();
@@ -92,15 +89,15 @@ void end_event(const Function& function, queue::Queue& events, queue::Slot& slot
   events.backlog.remove(slot);
 
   for (const std::string_view route : {dead_letter_route, failure_route, success_route}) {
-    const std::string& target = target_of(function, event.qualifier, route);
+    const std::string target = target_of(function, event.qualifier, route);
     if (target.empty() || failed == (route == success_route)) continue;
     // Only functions that are each other's destinations make such an event, by wrapping it again and again.
     if (route != dead_letter_route && event.payload.size() > max_payload_bytes) {
       function.counters->note(Measure::destination_delivery_failures);
       continue;
     }
-    const std::string body =
-        route == dead_letter_route ? std::string(event.payload) : destination_record(function, event, ending, turn.now);
+    const std::string body = route == dead_letter_route ? escape_noncharacters(event.payload)
+                                                        : destination_record(function, event, ending, turn.now);
     const auto digest = md5(body);
     queue::Content content{.body_md5 = digest.view(),
                            .body = body,

@@ -51,7 +51,8 @@ std::string as_utf8(std::string_view text) {
 }
 
 std::string error_words(std::string_view text) {
-  return std::string(truncate_utf8(as_utf8(truncate_utf8(text, queue::max_error_bytes)), queue::max_error_bytes));
+  const std::string words = escape_noncharacters(as_utf8(truncate_utf8(text, queue::max_error_bytes)));
+  return std::string(truncate_utf8(words, queue::max_error_bytes));
 }
 
 }  // namespace
@@ -78,9 +79,22 @@ Fallible<> check_json(std::string_view text) {
   return {};
 }
 
+std::string escape_noncharacters(std::string_view text) {
+  std::string escaped;
+  for (std::size_t at = 0; (at = text.find("\xef\xbf")) != std::string_view::npos;) {
+    const std::string_view character = text.substr(at, 3);
+    escaped += text.substr(0, at);
+    escaped += character == "\xef\xbf\xbe" ? R"(\ufffe)" : character == "\xef\xbf\xbf" ? R"(\uffff)" : character;
+    text.remove_prefix(at + character.size());
+  }
+  escaped += text;
+  return escaped;
+}
+
 std::string as_json(std::string_view text) {
   if (text.empty()) return "null";
-  return check_json(text) ? std::string(text) : json::serialize(json::string_view(as_utf8(text)));
+  return check_json(text) ? escape_noncharacters(text)
+                          : escape_noncharacters(json::serialize(json::string_view(as_utf8(text))));
 }
 
 Fallible<std::set<std::string>> item_failures_of(std::string_view reply) {

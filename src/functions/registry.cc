@@ -96,6 +96,7 @@ aws::Result<> Registry::create(Function function, std::string_view zip, Timestam
 
 aws::Result<> Registry::replace(Function function, std::string_view zip) {
   NIXIE_TRY(check_room_for(zip));
+  if (catalog_.find(function.id)->backlog.depth(Timestamp()).total() == 0) function.former_targets.clear();
   if (json_record<Particulars>(function).size() > max_particulars_bytes) {
     return aws::error(aws::Code::invalid_parameter_value,
                       "The aliases, policies and event settings of {} can take at most {} bytes together.",

@@ -72,6 +72,66 @@ functionTest("a long error with odd characters is cut, and loses no event", asyn
   assert.ok(Buffer.byteLength(StringValue) > 1000 && Buffer.byteLength(StringValue) <= 1024);
 });
 
+functionTest("characters that no message may hold are escaped in letters", async (server) => {
+  const { fn, dlq } = await withDlq(server);
+  const failed = await createQueue(server, "failed");
+  await fn.onEvents({ ...ONCE, DestinationConfig: { OnFailure: to(failed) } });
+  const event = { error: "\\\uffff \ufffe \ufffd" };
+  await fn.submit(event);
+  const [letter, record] = [await onlyMessage(dlq), await onlyMessage(failed)];
+  assert.doesNotMatch(JSON.stringify([letter, record]), /[\ufffe\uffff]/);
+  assert.deepEqual(JSON.parse(letter.Body), event);
+  const { requestPayload, responsePayload } = JSON.parse(record.Body);
+  assert.deepEqual([requestPayload, responsePayload.errorMessage], [event, event.error]);
+});
+
+functionTest("Node: a rejection that nobody awaits fails its own event, and not the next", async (server) => {
+  const { fn, dlq } = await withDlq(server, async (event) => {
+    await gate();
+    if (event === "bad") Promise.reject(new Error("forgot await"));
+    note(event);
+  });
+  await fn.onEvents(ONCE);
+  await fn.reserve(1);
+  for (const event of ["bad", "good"]) await fn.submit(event);
+  fn.open();
+  assert.deepEqual(await fn.noted(2), ["bad", "good"]);
+  const letter = await onlyMessage(dlq);
+  assert.equal(letter.Body, '"bad"');
+  assert.match(letter.MessageAttributes.ErrorMessage.StringValue, /forgot await/);
+});
+
+functionTest("the events of a deleted alias or version go to the targets that it had", async (server) => {
+  const { fn, dlq } = await withDlq(server);
+  const failed = await createQueue(server, "failed");
+  await fn.call("publishVersion");
+  await fn.call("updateFunctionConfiguration", { DeadLetterConfig: { TargetArn: "" } });
+  await fn.call("createAlias", { Name: "live", FunctionVersion: "$LATEST" });
+  await fn.onEvents({ Qualifier: "live", DestinationConfig: { OnFailure: to(failed) } });
+  for (const Qualifier of ["live", "1"]) await fn.submit(Qualifier, { Qualifier });
+  await fn.noted(2);
+  await fn.call("deleteAlias", { Name: "live" });
+  await fn.call("deleteFunction", { Qualifier: "1" });
+  await server.advance(100);
+  assert.equal((await onlyRecord(failed)).requestPayload, "live");
+  assert.equal((await onlyMessage(dlq)).Body, '"1"');
+});
+
+functionTest("the events of a deleted alias with no target wait for it to come back", async (server) => {
+  const fn = await createFunction(server, async (event) => note(event));
+  const alias = { Name: "live", FunctionVersion: "$LATEST" };
+  await fn.call("createAlias", alias);
+  await fn.reserve(0);
+  await fn.submit("kept", { Qualifier: "live" });
+  await fn.call("deleteAlias", { Name: "live" });
+  await fn.reserve(1);
+  await fn.submit("later");
+  assert.deepEqual(await fn.noted(1), ["later"]);
+  await fn.call("createAlias", alias);
+  await server.advance(20);
+  assert.deepEqual(await fn.noted(2), ["later", "kept"]);
+});
+
 functionTest("destinations get records of success and failure, and the DLQ gets the event too", async (server) => {
   const { fn, dlq } = await withDlq(server, async (event) => event.amount.toFixed(1));
   const failed = await createQueue(server, "failed");
