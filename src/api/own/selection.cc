@@ -89,7 +89,7 @@ aws::Result<> check_count(std::string_view parameter, std::size_t count) {
 aws::Result<std::optional<queue::QueueName>> destination_of(const queue::QueueName& source,
                                                             const std::optional<std::string>& arn) {
   if (!arn) return std::nullopt;
-  const auto other = arn->size() <= 512 ? queue::QueueName::of_resource(*arn) : std::nullopt;
+  auto other = arn->size() <= 512 ? queue::QueueName::of_resource(*arn) : std::nullopt;
   if (other && other->service() == "lambda" && other->name().starts_with("function:")) return other;
   if (other && other->service() == "sns" && other->name().contains(':')) {
     if (source.is_fifo() || !other->name().contains(".fifo:")) return other;
