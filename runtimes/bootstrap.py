@@ -11,9 +11,10 @@ import socket
 import sys
 import time
 import traceback
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
-from typing import Any, Callable, Sequence
+from typing import Any
 
 Handler = Callable[[Any, "Context"], Any]
 
@@ -168,7 +169,7 @@ def main() -> None:
     sys.meta_path.insert(0, EndpointTeacher)
     try:
         handler = load_handler(os.environ["_HANDLER"])
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - whatever the function raises is its error
         connection.exchange([error_report("init", error, "")])
         sys.exit(1)
     requests = [NEXT]
@@ -178,7 +179,7 @@ def main() -> None:
         path = f"invocation/{context.aws_request_id}"
         try:
             requests = [report(f"{path}/response", call_handler(handler, body, context)), NEXT]
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - whatever the function raises is its error
             requests = [error_report(path, error, context.aws_request_id), NEXT]
 
 

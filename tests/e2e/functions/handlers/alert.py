@@ -8,4 +8,5 @@ from typing import Any
 def handler(event: dict[str, Any], context: Any) -> None:
     with open(os.environ["NOTES"], "a") as notes:
         for record in event["Records"]:
-            notes.write(json.dumps([json.loads(record["body"]), record["attributes"]["DeadLetterQueueSourceArn"]]) + "\n")
+            source = record["attributes"]["DeadLetterQueueSourceArn"]
+            notes.write(json.dumps([json.loads(record["body"]), source]) + "\n")
