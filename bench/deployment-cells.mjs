@@ -18,7 +18,7 @@ async function cycleRate(queue, options) {
 async function* guarded({ folder, sized, quick }) {
   const file = (name, text) => (writeFileSync(join(folder, name), text), join(folder, name));
   const secret = randomBytes(20).toString("hex");
-  const resources = ["--resources", file("resources.yaml", "queues: [{name: jobs}]")];
+  const resources = ["--resources", file("resources.yaml", "queues: {jobs: {}}")];
   const start = async (name, flags, options) => {
     mkdirSync(join(folder, name));
     const server = await startNixie(join(folder, name), [...resources, ...flags]);

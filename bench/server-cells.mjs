@@ -62,12 +62,6 @@ async function* backlog({ folder, sized }) {
   const [messages, take, bytes] = [sized(5_000_000), sized(200_000), 256];
   const rate = (figures) => figures.messages / figures.seconds;
 
-  const other = await startNixie(join(folder, "shallow"));
-  const small = await other.createQueue("shallow");
-  await small.load("send", { messages: take, bytes });
-  const shallow = rate(await small.consumeAll({ messages: take, bytes }));
-  await other.child.kill();
-
   const before = await startNixie(folder);
   await (await before.createQueue("deep")).load("send", { messages, bytes });
   before.child.peakMebibytes();
@@ -79,7 +73,17 @@ async function* backlog({ folder, sized }) {
   const restart = after.child.seconds();
   if (Messages?.length !== 1) throw new Error("the first receive after the restart was empty");
   await queue.expectDepth(messages);
-  const deep = rate(await queue.load("consume", { messages, bytes, take }));
+
+  // A round lasts a second or so, so the two servers take turns.
+  const other = await startNixie(join(folder, "shallow"));
+  const small = await other.createQueue("shallow");
+  const rounds = await repeat(5, async () => {
+    await small.load("send", { messages: take, bytes });
+    await Promise.all([other.settled(), after.settled()]);
+    const shallow = rate(await small.consumeAll({ messages: take, bytes }));
+    return { shallow, deep: rate(await queue.load("consume", { messages, bytes, take })) };
+  });
+  const { shallow, deep } = median(rounds, (round) => round.deep / round.shallow);
   const memory = Math.max(before.child.peakMebibytes(), after.child.peakMebibytes());
 
   yield { name: "Backlog: peak resident memory", value: memory, unit: "MiB", atMost: 256 };
