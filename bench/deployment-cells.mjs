@@ -14,21 +14,20 @@ async function cycleRate(queue, options) {
   return options.messages / (phases[0].seconds + phases[1].seconds);
 }
 
-// The rounds of the three servers alternate, so that a drift of the machine falls on each alike.
+// The rounds of the three servers alternate, so that a drift of the machine falls on each alike. All get
+// signed calls, as they would from an SDK.
 async function* guarded({ folder, sized, quick }) {
   const file = (name, text) => (writeFileSync(join(folder, name), text), join(folder, name));
   const secret = randomBytes(20).toString("hex");
   const resources = ["--resources", file("resources.yaml", "queues: {jobs: {}}")];
-  const start = async (name, flags, options) => {
+  const start = async (name, flags) => {
     mkdirSync(join(folder, name));
     const server = await startNixie(join(folder, name), [...resources, ...flags]);
-    return { queue: new Queue(server, "jobs", "jobs"), options: { messages: sized(200_000), ...options }, rates: [] };
+    return { queue: new Queue(server, "jobs", "jobs"), options: { messages: sized(200_000), secret }, rates: [] };
   };
   const servers = [
     await start("plain", []),
-    await start("signed", ["--keys", file("keys.yaml", `- {id: bench, secret: "${secret}", role: operator}`)], {
-      secret,
-    }),
+    await start("signed", ["--keys", file("keys.yaml", `- {id: bench, secret: "${secret}", role: operator}`)]),
     await start("encrypted", ["--encryption-key-file", file("key", randomBytes(32).toString("hex"))]),
   ];
   await repeat(quick ? 1 : 5, async () => {
