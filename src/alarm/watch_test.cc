@@ -154,7 +154,7 @@ TEST(Notice, ASubjectFitsSnsWhateverTheName) {
   for (int i = 0; i < 255; ++i) {
     const Alarm alarm{definition_on("m", name += "é")};
     const std::string notice = notice_for(queue::stored_queue_name(topic), alarm, {});
-    const std::string subject = queue::Content::decode(notice).attributes.at(0).value;
+    const std::string subject = queue::Content::decode(notice).attributes.back().value;
     ASSERT_TRUE(subject.size() < 100 && aws::is_message_text(subject) &&
                 subject.ends_with("\" in US East (N. Virginia)"));
   }
