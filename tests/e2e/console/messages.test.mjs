@@ -121,6 +121,8 @@ consoleTest("bodies of 1 MiB are shown whole, edited and fixed", async (tab, ser
 
   // More than one request can carry.
   await tab.fill("Search messages", "items");
+  // The search starts after a pause, and drops what was ticked before.
+  await tab.sees("Redrive matches");
   for (const rows of ["1–5", "6–9"]) {
     if (rows !== "1–5") await tab.press("Next");
     await tab.sees(`${rows}, oldest first`);

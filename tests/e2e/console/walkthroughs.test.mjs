@@ -74,7 +74,7 @@ consoleTest("a message goes to a new DLQ in three polls, and comes back by a mov
 
   await tab.press("Redrive all");
   await tab.page.getByLabel("Run it as a move task").check();
-  await tab.press("Redrive 1 message");
+  await tab.press("Redrive 1 message and any that have arrived since");
   await tab.sees("Move task completed: 1 message moved.");
   await tab.follow("MainQueue");
   await tab.follow("Send and poll");
