@@ -29,7 +29,7 @@ for (const [language, [code, settings]] of Object.entries(ECHOES)) {
     assert.ok(long.log.includes("x\x1b[2Jend\nEND RequestId"));
 
     await fn.result({ say: "\x1b[2J" });
-    await server.child.waitForOutput(/function worker: said \\x1b\[2J/, "stderr");
+    await server.logs(/function worker: said \\x1b\[2J/);
   });
 }
 

@@ -9,6 +9,9 @@ import { eventually } from "./wait.mjs";
 
 export const LISTENING = /^nixie (\S+) listening on (https?:\/\/\S+)\ndata: (.*)\n/m;
 
+// For clusters, where a test that uses a data folder again means the same data.
+const schemaOfFolder = new Map();
+
 export class Server {
   /** Like `http://127.0.0.1:40123`. It stays the same through restarts. */
   url;
@@ -57,7 +60,8 @@ export class Server {
 
   async start() {
     if (this.#clustered && this.#others.length === 0) {
-      const store = await newSchema(this.#clustered);
+      const store = schemaOfFolder.get(this.dataDir) ?? (await newSchema(this.#clustered));
+      if (this.dataDir) schemaOfFolder.set(this.dataDir, store);
       this.#others = [1, 2].map(() => new Server({ store, args: this.#args, env: this.#env }));
       this.#args = ["--store", store, ...this.#args];
     }
@@ -94,6 +98,11 @@ export class Server {
   async restart({ clean = false } = {}) {
     await (clean ? this.stop() : this.kill());
     await this.start();
+  }
+
+  /** Waits until any of its processes has logged `pattern`. */
+  logs(pattern) {
+    return eventually(() => assert.match([this, ...this.#others].map(({ child }) => child.stderr).join(""), pattern));
   }
 
   /** Moves an ephemeral server's clock forward. */
