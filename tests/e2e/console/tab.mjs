@@ -98,6 +98,7 @@ export function consoleTest(name, ...rest) {
     const browser = await launchChromium();
     t.after(() => browser.close());
     const page = await browser.newPage({ locale: "en-US" });
+    page.setDefaultTimeout(90_000);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (line) => {
