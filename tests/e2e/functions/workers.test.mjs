@@ -33,7 +33,8 @@ def handler(event, context):
     assert.deepEqual(blockedSignals, []);
     assert.equal(env.SERVER_SECRET, undefined);
     assert.notEqual(env.AWS_SECRET_ACCESS_KEY, "the server's");
-    assert.deepEqual([env.MINE, env.AWS_ENDPOINT_URL, env.AWS_REGION], ["a=b c", server.url, "us-east-1"]);
+    assert.deepEqual([env.MINE, env.AWS_REGION], ["a=b c", "us-east-1"]);
+    assert.ok(server.urls.includes(env.AWS_ENDPOINT_URL), env.AWS_ENDPOINT_URL);
     assert.equal(env.AWS_EC2_METADATA_DISABLED, "true");
   },
 );

@@ -182,7 +182,7 @@ test("HTTPS needs a certificate that the server trusts", async (t) => {
 
   const wary = await startServer(t);
   await (await createTopic(wary)).subscribe("https", hook.url);
-  await wary.child.waitForOutput(/cannot deliver to .*certificate/, "stderr");
+  await wary.logs(/cannot deliver to .*certificate/);
   assert.deepEqual(hook.calls, []);
 
   const topic = await createTopic(await startServer(t, { env: { SSL_CERT_FILE: cert } }));
