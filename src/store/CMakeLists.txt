@@ -4,8 +4,8 @@ pkg_check_modules(compression REQUIRED IMPORTED_TARGET snappy zlib liblz4 libzst
 find_package(BZip2 REQUIRED)
 
 nixie_library(store
-  SOURCES data_folder.cc memory_store.cc rocksdb_crc.cc rocksdb_options.cc rocksdb_store.cc cipher.cc encrypted_store.cc
-    backup.cc backup_socket.cc label.cc
+  SOURCES journal.cc journaled_database.cc rocksdb_crc.cc rocksdb_options.cc rocksdb_store.cc data_folder.cc
+    memory_store.cc cipher.cc encrypted_store.cc backup.cc backup_socket.cc label.cc
   PUBLIC nixie_base
   PRIVATE OpenSSL::Crypto ${ROCKSDB_LIBRARY} PkgConfig::compression BZip2::BZip2 ${CMAKE_DL_LIBS})
 set(crc32c _ZN7rocksdb6crc32c6ExtendEjPKcm)

@@ -48,7 +48,8 @@ class RocksDbSubject : public Subject {
 
   void close() { store_.reset(); }
   Fallible<std::unique_ptr<Store>> open() {
-    return open_rocksdb_store(DataFolder::open(disk.path()).value(), disk.env());
+    return open_rocksdb_store(DataFolder::open(disk.path()).value(),
+                              {.env = disk.env(), .most_reserved_bytes = 4 << 20});
   }
 
   TestDisk disk;
@@ -257,27 +258,63 @@ TEST(RocksDbStore, TakesWritesAgainOnceAFailedDiskHasRecovered) {
   EXPECT_TRUE(seen.contains("before") && seen.contains("after"));
 }
 
-TEST(RocksDbStore, RefusesToOpenALogThatIsDamagedInTheMiddle) {
+// The journal's files are small here, so it laps them many times, and a cut often meets a switch or a checkpoint.
+TEST(RocksDbStore, APowerCutDuringACommitKeepsEveryEarlierOneAndAllOrNoneOfIt) {
   RocksDbSubject subject;
-  const Epoch epoch = subject.store().acquire(0).value();
-  for (int i = 0; i < 20; ++i)
-    ASSERT_TRUE(subject.store().commit(0, epoch, one_put(std::to_string(i), std::string(10'000, 'x'))));
-  subject.close();
-  for (const auto& entry : std::filesystem::directory_iterator(subject.disk.path() + "/rocksdb")) {
-    if (entry.path().extension() == ".log") std::fstream(entry.path()).seekp(50'000) << "damage";
+  std::mt19937 random(11);
+  Contents expected;
+  for (int cut = 0; cut < 25; ++cut) {
+    const Epoch epoch = subject.store().acquire(0).value();
+    Contents with_last;
+    for (auto left = random() % 30 + 1; left > 0; --left) {
+      const std::string added = std::to_string(random() % 20);
+      const std::string erased = std::to_string(random() % 20);
+      const std::string value(random() % 3 == 0 ? random() % 700'000 >> random() % 5 : 9, char('a' + random() % 26));
+      Changes changes;
+      for (const Family family : {Family::state, Family::bulk}) {
+        changes.erase(key(erased, family));
+        changes.put(key(added, family), value);
+      }
+      with_last = expected;
+      with_last.erase(erased);
+      with_last[added] = value;
+      subject.disk.fail_syncs(left == 1);
+      ASSERT_EQ(subject.store().commit(0, epoch, changes).has_value(), left > 1);
+      if (left > 1) expected = with_last;
+    }
+    subject.cut_power();
+    const Contents found = contents(subject.store(), 0);
+    ASSERT_TRUE(found == expected || found == with_last) << "at cut " << cut;
+    ASSERT_TRUE(contents(subject.store(), 0, {Family::bulk, "", "\xff"}) == found) << "at cut " << cut;
+    expected = found;
   }
-  const auto opened = subject.open();
-  ASSERT_FALSE(opened);
-  EXPECT_TRUE(opened.error().message.contains("Corruption")) << opened.error().message;
 }
 
-TEST(RocksDbStore, RefusesToOpenWithoutItsLog) {
+TEST(RocksDbStore, RefusesToOpenAJournalThatIsDamagedBeforeItsLastEntry) {
   RocksDbSubject subject;
-  subject.close();
-  for (const auto& entry : std::filesystem::directory_iterator(subject.disk.path() + "/rocksdb")) {
-    if (entry.path().extension() == ".log") std::filesystem::remove(entry.path());
+  const Epoch epoch = subject.store().acquire(0).value();
+  for (int i = 0; i < 3; ++i)
+    ASSERT_TRUE(subject.store().commit(0, epoch, one_put(std::to_string(i), std::string(10'000, 'x'))));
+  // An entry takes three blocks. These are the number, tag, size, checksum and content of the first two.
+  for (const int offset : {0, 8, 16, 24, 5000, 12'288, 12'296, 12'304, 12'312, 20'000}) {
+    const TestDisk copy;
+    std::filesystem::copy(subject.disk.path(), copy.path(), std::filesystem::copy_options::recursive);
+    std::fstream(copy.path() + "/rocksdb/journal-a").seekp(offset) << "damage";
+    const auto opened = open_rocksdb_store(DataFolder::open(copy.path()).value());
+    ASSERT_FALSE(opened) << offset;
+    EXPECT_TRUE(opened.error().message.contains("damaged or missing")) << opened.error().message;
   }
-  EXPECT_FALSE(subject.open());
+}
+
+TEST(RocksDbStore, RefusesToOpenWithoutAFileOfItsJournal) {
+  for (const std::string name : {"journal-a", "journal-b"}) {
+    RocksDbSubject subject;
+    subject.close();
+    std::filesystem::remove(subject.disk.path() + "/rocksdb/" + name);
+    const auto opened = subject.open();
+    ASSERT_FALSE(opened);
+    EXPECT_TRUE(opened.error().message.contains(name)) << opened.error().message;
+  }
 }
 
 TEST(RocksDbStore, DoesNotStartAfreshWhenItsFilesHaveGone) {

@@ -1,6 +1,5 @@
 #include "store/data_folder.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -88,13 +87,6 @@ Fallible<> DataFolder::mark_format() {
   if (!stored) return failure("cannot write {}/FORMAT: {}", path_, problem);
   is_new_ = false;
   return {};
-}
-
-bool DataFolder::has_file(const std::string& folder, const std::string& extension) const {
-  std::error_code missing;
-  const fs::directory_iterator entries(fs::path(path_) / folder, missing);
-  return std::any_of(begin(entries), end(entries),
-                     [&](const auto& entry) { return entry.path().extension() == extension; });
 }
 
 DataFolder::Space DataFolder::space() const {

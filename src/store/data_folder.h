@@ -31,9 +31,6 @@ class DataFolder {
   [[nodiscard]] bool is_new() const { return is_new_; }
   [[nodiscard]] Fallible<> mark_format();
 
-  // Whether a folder inside it holds a file with this extension.
-  [[nodiscard]] bool has_file(const std::string& folder, const std::string& extension) const;
-
   // Of its file system, in bytes. Thread-safe.
   [[nodiscard]] Space space() const;
 

@@ -51,13 +51,9 @@ rocksdb::ColumnFamilyOptions family_options(std::uint64_t buffer_bytes, std::siz
 
 RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   const std::uint64_t buffer_bytes = reserve_bytes / 16;
-  RocksDbOptions options;
+  RocksDbOptions options{.journal_bytes = buffer_bytes};
   rocksdb::DBOptions& database = options.database;
-  // A torn last write was never acknowledged. Damage anywhere else stops the start, where the default would silently
-  // drop all that follows it.
-  database.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  database.max_total_wal_size = buffer_bytes * 4;  // bounds the time of a restart
-  database.track_and_verify_wals_in_manifest = true;
+  database.avoid_flush_during_shutdown = true;  // the journal has it all
   database.allow_fallocate = false;
   database.allow_concurrent_memtable_write = false;
   database.avoid_unnecessary_blocking_io = true;
@@ -65,7 +61,7 @@ RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   database.max_open_files = 512;
   database.max_file_opening_threads = 1;
   database.skip_stats_update_on_db_open = true;
-  database.bytes_per_sync = 1 << 20;  // a flush that reaches the disk in one burst would hold up the log's syncs
+  database.bytes_per_sync = 1 << 20;  // a flush that reaches the disk in one burst would hold up the journal's syncs
   database.max_manifest_file_size = buffer_bytes / 4;
   database.info_log = std::make_shared<ErrorLogger>();
   database.stats_dump_period_sec = 0;
@@ -74,6 +70,7 @@ RocksDbOptions rocksdb_options(std::uint64_t reserve_bytes) {
   const auto cache = rocksdb::NewLRUCache(8 << 20, 2);
   // Compaction would otherwise copy a waiting body about ten times. The store decides when to rewrite blob files.
   rocksdb::ColumnFamilyOptions bulk = family_options(buffer_bytes, 16 << 10, cache);
+  bulk.write_buffer_size *= 2;  // so that the journal, and not a full buffer just before it, starts each flush
   bulk.enable_blob_files = true;
   bulk.min_blob_size = 1024;
   options.families = {{rocksdb::kDefaultColumnFamilyName, family_options(buffer_bytes / 4, 8 << 10, cache)},

@@ -11,7 +11,7 @@
 
 #include <rocksdb/snapshot.h>
 
-#include "store/rocksdb_options.h"
+#include "store/journaled_database.h"
 
 namespace nixie::store {
 namespace {
@@ -19,7 +19,6 @@ namespace {
 using namespace std::chrono_literals;
 using SteadyClock = std::chrono::steady_clock;
 
-constexpr std::uint64_t most_reserved_bytes = 512 << 20;
 constexpr auto space_check_interval = 5ms;
 constexpr auto reclaim_interval = 2s;
 
@@ -29,15 +28,15 @@ std::string stored_key(ShardId shard, std::string_view key) {
 
 class RocksDbStore final : public Store {
  public:
-  RocksDbStore(std::unique_ptr<DataFolder> folder, rocksdb::Env* env)
+  RocksDbStore(std::unique_ptr<DataFolder> folder, const RocksDbSettings& settings)
       : folder_(std::move(folder)),
-        env_(env),
-        reserve_bytes_(std::min(most_reserved_bytes, folder_->space().capacity / 4)) {}
+        env_(settings.env),
+        reserve_bytes_(std::min(settings.most_reserved_bytes, folder_->space().capacity / 4)) {}
 
   ~RocksDbStore() override {
     closing_ = true;
     reclaimer_ = {};
-    close();
+    if (database_ && !failed_) database_->checkpoint().PermitUncheckedError();
   }
 
   Fallible<> start() {
@@ -50,9 +49,9 @@ class RocksDbStore final : public Store {
   Fallible<Epoch> acquire(ShardId shard) override {
     const std::lock_guard writing(write_mutex_);
     if (failed_) {
-      // A failed write may or may not be in the log. Only recovering from that log tells.
+      // A failed write may or may not be in the journal. Only reading that tells.
       const std::lock_guard exclusive(open_mutex_);
-      close();
+      database_.reset();
       NIXIE_TRY(open());
       failed_ = false;
     }
@@ -77,9 +76,7 @@ class RocksDbStore final : public Store {
       if (kind != Changes::Kind::put && key.family == Family::bulk) erased_ = true;
       if (kind == Changes::Kind::erase_range) purged_ = true;
     }
-    rocksdb::WriteOptions options;
-    options.sync = true;
-    status = database_->Write(options, &batch_);
+    status = database_->write(batch_);
     failed_ = !status.ok();
     if (failed_) return problem("write", status);
     return {};
@@ -92,7 +89,7 @@ class RocksDbStore final : public Store {
     values.reserve(keys.size());
     for (const Key& key : keys) {
       std::string value;
-      const auto status = database_->Get({}, handle_of(key.family), stored_key(shard, key.bytes), &value);
+      const auto status = database_->tables().Get({}, handle_of(key.family), stored_key(shard, key.bytes), &value);
       if (!status.ok() && !status.IsNotFound()) return problem("read", status);
       values.push_back(status.ok() ? share(std::move(value)) : nullptr);
     }
@@ -107,7 +104,7 @@ class RocksDbStore final : public Store {
     const rocksdb::Slice upper_bound(limit);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &upper_bound;
-    const std::unique_ptr<rocksdb::Iterator> next(database_->NewIterator(options, handle_of(range.family)));
+    const std::unique_ptr<rocksdb::Iterator> next(database_->tables().NewIterator(options, handle_of(range.family)));
     std::vector<Record> records;
     for (next->Seek(stored_key(shard, range.first)); next->Valid() && records.size() < most; next->Next()) {
       records.push_back(
@@ -120,13 +117,13 @@ class RocksDbStore final : public Store {
   Fallible<> export_all(const Visit& visit) override {
     const std::shared_lock reading(open_mutex_);
     if (!database_) return failure("{} is not open", folder_->path());
-    rocksdb::ManagedSnapshot moment(database_.get());
+    rocksdb::ManagedSnapshot moment(&database_->tables());
     rocksdb::ReadOptions options;
     options.snapshot = moment.snapshot();
     options.fill_cache = false;
     for (const Family family : {Family::state, Family::bulk}) {
-      const std::unique_ptr<rocksdb::Iterator> next(database_->NewIterator(options, handle_of(family)));
-      for (next->SeekToFirst(); next->Valid(); next->Next()) {
+      const std::unique_ptr<rocksdb::Iterator> next(database_->tables().NewIterator(options, handle_of(family)));
+      for (next->Seek(stored_key(0, "")); next->Valid(); next->Next()) {
         // Opening the database again waits for this.
         if (failed_) return failure("a write to {} failed", folder_->path());
         const std::string_view key = next->key().ToStringView();
@@ -148,28 +145,12 @@ class RocksDbStore final : public Store {
 
  private:
   Fallible<> open() {
-    // RocksDB would open without its write-ahead log, and so without the latest messages.
-    if (!folder_->is_new() && !folder_->has_file("rocksdb", ".log")) {
-      return failure("the data in {} is damaged: rocksdb/*.log is missing. Those files hold messages; put them back.",
-                     folder_->path());
-    }
     RocksDbOptions options = rocksdb_options(reserve_bytes_);
     if (env_ != nullptr) options.database.env = env_;
-    // Once a folder is in use, a missing database is damage and not a fresh start.
-    options.database.create_if_missing = options.database.create_missing_column_families = folder_->is_new();
-    // RocksDB would make it too, but logs an error first.
-    options.database.env->CreateDirIfMissing(folder_->path() + "/rocksdb").PermitUncheckedError();
-    rocksdb::DB* opened = nullptr;
-    const auto status =
-        rocksdb::DB::Open(options.database, folder_->path() + "/rocksdb", options.families, &handles_, &opened);
-    if (!status.ok()) return problem("open", status);
-    database_.reset(opened);
+    auto database = std::make_unique<JournaledDatabase>(std::move(options), folder_->path() + "/rocksdb");
+    if (const auto status = database->open(folder_->is_new()); !status.ok()) return problem("open", status);
+    database_ = std::move(database);
     return {};
-  }
-
-  void close() {
-    for (auto* handle : std::exchange(handles_, {})) database_->DestroyColumnFamilyHandle(handle);
-    database_.reset();
   }
 
   // Erased records take up room until their tombstones are flushed and compacted, which only further writes bring
@@ -183,7 +164,7 @@ class RocksDbStore final : public Store {
       const std::shared_lock reading(open_mutex_);
       if (!database_) continue;
       if (purged_.exchange(false) || urgent) {
-        for (auto* handle : handles_) compact(handle, {});
+        for (const Family family : {Family::state, Family::bulk}) compact(handle_of(family), {});
       }
       rewrite_sparse_files();
     }
@@ -207,18 +188,16 @@ class RocksDbStore final : public Store {
   void compact(rocksdb::ColumnFamilyHandle* family, rocksdb::CompactRangeOptions options) {
     options.exclusive_manual_compaction = false;
     options.canceled = &closing_;
-    database_->CompactRange(options, family, nullptr, nullptr).PermitUncheckedError();
+    database_->tables().CompactRange(options, family, nullptr, nullptr).PermitUncheckedError();
   }
 
   [[nodiscard]] std::uint64_t bulk_property(const std::string& name) const {
     std::uint64_t value = 0;
-    database_->GetIntProperty(handle_of(Family::bulk), name, &value);
+    database_->tables().GetIntProperty(handle_of(Family::bulk), name, &value);
     return value;
   }
 
-  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const {
-    return handles_.at(std::to_underlying(family));
-  }
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle_of(Family family) const { return database_->handle_of(family); }
 
   [[nodiscard]] std::unexpected<Failure> problem(std::string_view verb, const rocksdb::Status& status) const {
     return failure("cannot {} the data in {}: {}", verb, folder_->path(), status.ToString());
@@ -235,8 +214,7 @@ class RocksDbStore final : public Store {
   std::atomic<bool> failed_ = false;
 
   std::shared_mutex open_mutex_;  // reopening takes both mutexes
-  std::unique_ptr<rocksdb::DB> database_;
-  std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+  std::unique_ptr<JournaledDatabase> database_;
 
   std::atomic<SteadyClock::time_point> next_space_check_;
   std::atomic<bool> nearly_full_ = false;
@@ -248,8 +226,9 @@ class RocksDbStore final : public Store {
 
 }  // namespace
 
-Fallible<std::unique_ptr<Store>> open_rocksdb_store(std::unique_ptr<DataFolder> folder, rocksdb::Env* env) {
-  auto store = std::make_unique<RocksDbStore>(std::move(folder), env);
+Fallible<std::unique_ptr<Store>> open_rocksdb_store(std::unique_ptr<DataFolder> folder,
+                                                    const RocksDbSettings& settings) {
+  auto store = std::make_unique<RocksDbStore>(std::move(folder), settings);
   NIXIE_TRY(store->start());
   return store;
 }

@@ -11,8 +11,14 @@ class Env;
 
 namespace nixie::store {
 
-// The embedded store, in the folder's "rocksdb". Tests pass an `env` to stand in for the file system.
+// For tests, which stand in for the file system, and shrink the buffers and files that follow the reserve.
+struct RocksDbSettings {
+  rocksdb::Env* env = nullptr;
+  std::uint64_t most_reserved_bytes = 512 << 20;
+};
+
+// The embedded store, in the folder's "rocksdb".
 [[nodiscard]] Fallible<std::unique_ptr<Store>> open_rocksdb_store(std::unique_ptr<DataFolder> folder,
-                                                                  rocksdb::Env* env = nullptr);
+                                                                  const RocksDbSettings& settings = {});
 
 }  // namespace nixie::store

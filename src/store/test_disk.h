@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <random>
 #include <string>
 
 namespace rocksdb {
@@ -21,7 +22,8 @@ class TestDisk {
 
   void fail_syncs(bool fail);
 
-  // From now on no sync counts. Calls `stop`, which must close every file, then drops all that was not synced.
+  // From now on no sync counts. Calls `stop`, which must close every file, then drops what was not synced: all that was
+  // appended, and most of the sectors that were overwritten.
   void cut_power(const std::function<void()>& stop);
 
  private:
@@ -30,6 +32,7 @@ class TestDisk {
   std::string path_;
   std::shared_ptr<Files> files_;
   std::unique_ptr<rocksdb::Env> env_;
+  std::mt19937 random_{1};
 };
 
 }  // namespace nixie::store

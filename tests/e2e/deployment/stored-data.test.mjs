@@ -133,16 +133,19 @@ test("a damaged backup is refused, and neither command overwrites anything", asy
   assert.ok(!existsSync(target));
 });
 
-for (const extension of [".log", ".sst", ".blob"]) {
-  test(`damage to a ${extension} file is reported by the server and by a backup`, async (t) => {
+for (const ending of ["journal-a", ".sst", ".blob"]) {
+  test(`damage to a ${ending} file is reported by the server and by a backup`, async (t) => {
     const server = await startServer(t, { durable: true, protocol: "bulk" });
     const queue = await createQueue(server, "jobs");
     await queue.sendAll(numbered(200, "x".repeat(500)));
-    // A start moves the log's content into tables and blob files.
-    if (extension !== ".log") await server.restart();
+    await queue.send("last");
+    // A start moves the journal's content into tables and blob files.
+    if (ending !== "journal-a") await server.restart();
     await server.kill();
-    const files = filesIn(path.join(server.dataDir, "rocksdb")).filter((file) => file.endsWith(extension));
-    flipByte(files.sort((a, b) => statSync(b).size - statSync(a).size)[0], 0.2);
+    const files = filesIn(path.join(server.dataDir, "rocksdb")).filter((file) => file.endsWith(ending));
+    const [largest] = files.sort((a, b) => statSync(b).size - statSync(a).size);
+    const bytes = readFileSync(largest);
+    flipByte(largest, ending === "journal-a" ? (bytes.indexOf("x".repeat(500)) + 1) / bytes.length : 0.2);
     await nixie(["backup", "--data", server.dataDir, newPath()], /Corruption/);
     const damaged = (queue.server = new Server({ dataDir: server.dataDir, protocol: "bulk" }));
     await assert.rejects(damaged.start().then(() => queue.receiveAll()));
