@@ -1,8 +1,15 @@
+#include <fmt/core.h>
+
 #include "aws/encode.h"
 #include "aws/escape.h"
 
 namespace nixie::aws {
 namespace {
+
+const Escapes json_escapes([](char c) {
+  if (c == '\n') return std::string("\\n");
+  return c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string{'\\', c};
+});
 
 class JsonWriter final : public Writer {
  public:
@@ -50,14 +57,7 @@ class JsonWriter final : public Writer {
 
   void append_string(std::string_view value) {
     out_ += '"';
-    append_escaped<'"', '\\'>(out_, value, [](std::string& out, char c) {
-      if (c < ' ' && c != '\n') {
-        out.append("\\u00").append(to_hex({&c, 1}));
-      } else {
-        out.push_back('\\');
-        out.push_back(c == '\n' ? 'n' : c);
-      }
-    });
+    append_escaped<'"', '\\'>(out_, value, json_escapes);
     out_ += '"';
   }
 

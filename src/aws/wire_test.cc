@@ -40,6 +40,12 @@ TEST(Json, GivesBackWhatWasWritten) {
   }));
 }
 
+TEST(Json, EscapesAtEveryPlaceOfALongText) {
+  std::vector<std::string> texts{std::string(3000, '\x1f'), std::string(3000, '"')};
+  for (std::size_t place = 0; place < 2100; ++place) texts.push_back(std::string(place, 'a') + "\\\n\"é and some more");
+  for (const std::string& text : texts) ASSERT_EQ(from_json<Sample>(to_json(Sample{text})).value().text, text);
+}
+
 TEST(Query, ReadsItemsInTheOrderOfTheirNumbers) {
   EXPECT_TRUE(rc::check([] {
     const Sample sample = any_sample();

@@ -5,6 +5,15 @@
 namespace nixie::aws {
 namespace {
 
+const Escapes xml_escapes([](char c) -> std::string {
+  if (c == '&') return "&amp;";
+  if (c == '<') return "&lt;";
+  if (c == '>') return "&gt;";
+  if (c == '"') return "&quot;";
+  // A parser would turn a literal carriage return into a line feed.
+  return c == '\r' ? "&#xD;" : std::string(1, c);
+});
+
 class XmlWriter final : public Writer {
  public:
   XmlWriter(std::string& out, QueryLayout layout) : out_(out), wrapped_(layout == QueryLayout::wrapped) {}
@@ -40,27 +49,9 @@ class XmlWriter final : public Writer {
   void open(std::string_view tag) { out_.append("<").append(tag).append(">"); }
   void close(std::string_view tag) { out_.append("</").append(tag).append(">"); }
 
-  // A parser would turn a literal carriage return into a line feed.
-  static std::string_view escape_of(const char& c) {
-    switch (c) {
-      case '&':
-        return "&amp;";
-      case '<':
-        return "&lt;";
-      case '>':
-        return "&gt;";
-      case '"':
-        return "&quot;";
-      case '\r':
-        return "&#xD;";
-      default:
-        return {&c, 1};
-    }
-  }
-
   void element(std::string_view tag, std::string_view value) {
     open(tag);
-    append_escaped<'&', '<', '>', '"'>(out_, value, [](std::string& out, const char& c) { out += escape_of(c); });
+    append_escaped<'&', '<', '>', '"'>(out_, value, xml_escapes);
     close(tag);
   }
 
