@@ -69,6 +69,7 @@ void ShardHost::add_shard(const Settings& settings) {
       .limits = limits_of(settings.options.strict, settings.storage.database() != nullptr),
       .store = settings.storage.records(),
       .home = home,
+      .at_next_lull = [&home](Action action) { home.at_next_lull(std::move(action)); },
       .timer = *timers_.emplace_back(home.make_timer()),
       .writer = blocks ? *writers_.back() : home,
       .reader = blocks ? *readers_.back() : home,

@@ -1,6 +1,8 @@
 #include "http/event_loop.h"
 
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -16,6 +18,8 @@ namespace nixie::http {
 namespace {
 
 namespace asio = boost::asio;
+
+constexpr std::chrono::milliseconds longest_wait_for_a_lull{1};
 
 class LoopTimer final : public Timer {
  public:
@@ -60,12 +64,25 @@ struct EventLoop::State {
   asio::io_context context{1};
   asio::executor_work_guard<asio::io_context::executor_type> keep_running{context.get_executor()};
   std::thread thread;
+  std::vector<Action> for_a_lull;
+
+  void run() {
+    while (!context.stopped()) {
+      if (for_a_lull.empty()) {
+        context.run_one();
+        continue;
+      }
+      const auto deadline = std::chrono::steady_clock::now() + longest_wait_for_a_lull;
+      while (context.poll_one() > 0 && std::chrono::steady_clock::now() < deadline) continue;
+      for (Action& action : std::exchange(for_a_lull, {})) action();
+    }
+  }
 };
 
 EventLoop::EventLoop(const std::string& thread_name, Priority priority) : state_(std::make_unique<State>()) {
   state_->thread = std::thread([this, priority] {
     schedule_this_thread(priority);
-    state_->context.run();
+    state_->run();
   });
   pthread_setname_np(state_->thread.native_handle(), thread_name.c_str());
 }
@@ -76,6 +93,10 @@ EventLoop::~EventLoop() {
 
 void EventLoop::post(Action action) {
   asio::post(state_->context, std::move(action));
+}
+
+void EventLoop::at_next_lull(Action action) {
+  state_->for_a_lull.push_back(std::move(action));
 }
 
 std::unique_ptr<Timer> EventLoop::make_timer() {

@@ -21,6 +21,10 @@ class EventLoop final : public Executor {
 
   void post(Action action) override;
 
+  // Runs `action` once no socket or other action is ready, or after a millisecond without such a lull. Only from the
+  // loop's own thread.
+  void at_next_lull(Action action);
+
   // The timer must be destroyed after `stop`, and before the loop.
   [[nodiscard]] std::unique_ptr<Timer> make_timer();
 

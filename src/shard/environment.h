@@ -26,6 +26,8 @@ struct Environment {
   store::Store& store;
 
   Executor& home;  // the shard's thread
+  // From that thread: runs an action on it after the work that is ready, so that one commit takes all of that.
+  std::function<void(Action)> at_next_lull = [&home = home](Action action) { home.post(std::move(action)); };
   Timer& timer;
   Executor& writer;  // for the store's blocking calls
   Executor& reader;

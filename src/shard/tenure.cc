@@ -33,8 +33,9 @@ Tenure::Tenure(const Environment& environment, SteadyTime& time, Loaded loaded,
 }
 
 void Tenure::request_turn() {
-  if (std::exchange(turn_requested_, true)) return;
-  environment_.home.post(while_current([this] {
+  // The end of the commit asks for one.
+  if (gate_.busy() || std::exchange(turn_requested_, true)) return;
+  environment_.at_next_lull(while_current([this] {
     turn_requested_ = false;
     turn();
   }));

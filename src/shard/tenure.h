@@ -33,7 +33,7 @@ class Tenure : public std::enable_shared_from_this<Tenure> {
   // Ends once its jobs are answered, or at the first turn after `patience`. It must be given no more.
   void wind_up(Duration patience);
 
-  // Asks for a turn of the cycle, after the actions that are already posted.
+  // Asks for a turn of the cycle, after the work that is ready.
   void request_turn();
 
  private:
