@@ -82,7 +82,9 @@ Status Journal::append(std::string_view entry) {
   const std::uint64_t used = whole_blocks(header_bytes + entry.size());
   const std::uint64_t written = offset_ + used <= file.size ? used : used + growth_bytes;
   const std::uint64_t number = next_.number++;
-  std::string blocks;
+  std::string own_buffer;
+  std::string& blocks = written <= most_kept_bytes ? buffer_ : own_buffer;
+  blocks.clear();
   blocks.reserve(written);
   ByteWriter(blocks).fixed(number).fixed(hash64(number, next_.salt)).fixed(entry.size()).fixed(hash64(entry, number));
   blocks.append(entry).resize(written);

@@ -77,6 +77,7 @@ class RocksDbStore final : public Store {
       if (kind == Changes::Kind::erase_range) purged_ = true;
     }
     status = database_->write(batch_);
+    if (batch_.GetDataSize() > Journal::most_kept_bytes) batch_ = rocksdb::WriteBatch();
     failed_ = !status.ok();
     if (failed_) return problem("write", status);
     return {};
