@@ -1,6 +1,7 @@
 // What alarms cost while nothing happens, and how soon one tells of a death.
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { inParallel } from "./rounds.mjs";
 import { startNixie, until } from "./server.mjs";
 
 const stepMillis = 10_000;
@@ -24,14 +25,10 @@ const putAlarm = (server, queue, MetricName, fields) =>
 async function* idleAlarms({ folder, sized, quick }) {
   const count = sized(10_000);
   const server = await startNixie(folder);
-  let made = 0;
-  const make = async () => {
-    while (made < count) {
-      const queue = await server.createQueue(`idle-${made++}`);
-      await putAlarm(server, queue, "ApproximateNumberOfMessagesVisible", { Period: 60, EvaluationPeriods: 5 });
-    }
-  };
-  await Promise.all(Array.from({ length: 32 }, make));
+  await inParallel(count, async (index) => {
+    const queue = await server.createQueue(`idle-${index}`);
+    await putAlarm(server, queue, "ApproximateNumberOfMessagesVisible", { Period: 60, EvaluationPeriods: 5 });
+  });
   const inState = async (StateValue) => (await cloudWatch(server, "DescribeAlarms", { StateValue })).MetricAlarms;
   await until("every alarm has been judged", async () => (await inState("INSUFFICIENT_DATA")).length === 0);
   await server.settled();
@@ -52,20 +49,12 @@ async function* idleAlarms({ folder, sized, quick }) {
   yield { name: "Idle queues with an alarm each: one scrape of /metrics", value: scrape, unit: "ms" };
 }
 
-async function sns(server, Action, parameters) {
-  const body = new URLSearchParams({ Action, Version: "2010-03-31", ...parameters });
-  const reply = await fetch(`http://127.0.0.1:${server.port}/`, { method: "POST", body });
-  const text = await reply.text();
-  if (!reply.ok) throw new Error(`${Action} failed: ${text}`);
-  return text;
-}
-
 // Twenty messages die half a second apart, so one of them just misses a step.
 async function* alertDelay({ folder }) {
   const server = await startNixie(folder);
   const inbox = await server.createQueue("inbox");
-  const TopicArn = (await sns(server, "CreateTopic", { Name: "alerts" })).match(/<TopicArn>(.*?)</)[1];
-  await sns(server, "Subscribe", { TopicArn, Protocol: "sqs", Endpoint: (await inbox.attributes()).QueueArn });
+  const TopicArn = await server.createTopic("alerts");
+  await server.callSns("Subscribe", { TopicArn, Protocol: "sqs", Endpoint: (await inbox.attributes()).QueueArn });
   const deaths = 20;
   const diedAt = new Map();
   const kill = async (number) => {

@@ -51,9 +51,7 @@ async function* triage({ folder, sized }) {
 async function* overview({ folder, sized }) {
   const queues = sized(10_000);
   const server = await startNixie(folder);
-  for (let start = 0; start < queues; start += 50) {
-    await Promise.all(Array.from({ length: 50 }, (_, index) => server.createQueue(`queue-${start + index}`)));
-  }
+  await server.createQueues("queue-", queues);
   yield* inBrowser(server, async function* (page, seconds) {
     const last = `queue-${queues - 1}`;
     const shown = await seconds(() => page.goto("/console/"), ".row-link");

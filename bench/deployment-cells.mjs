@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { Postgres } from "../tests/e2e/support/postgres.mjs";
 import { cpuSeconds } from "./processes.mjs";
-import { median, repeat } from "./server-cells.mjs";
+import { median, repeat } from "./rounds.mjs";
 import { Queue, startNixie, startNode, until } from "./server.mjs";
 
 async function cycleRate(queue, options) {
@@ -36,7 +36,7 @@ async function* guarded({ folder, sized, quick }) {
       await queue.server.settled();
     }
   });
-  const [plain, signed, encrypted] = servers.map(({ rates }) => median(rates, Number));
+  const [plain, signed, encrypted] = servers.map(({ rates }) => median(rates));
   yield { name: "Cost of checking signatures", value: 100 * (1 - signed / plain), unit: "%", atMost: 15 };
   yield { name: "Cost of encryption", value: 100 * (1 - encrypted / plain), unit: "%", atMost: 10 };
 }
@@ -50,8 +50,8 @@ async function* withNodes(count, measure) {
     await until("the shards are shared", async () => (await postgres.sql(owners)) === `${count} 16`);
     await sleep(1000);
     const queue = await nodes[0].createQueue("jobs");
-    queue.ports = nodes.map(({ port }) => port).join();
-    yield* measure({ postgres, nodes, queue });
+    const port = nodes.map((node) => node.port).join();
+    yield* measure({ postgres, nodes, queue, port });
   } finally {
     await postgres.crash();
   }
@@ -59,15 +59,15 @@ async function* withNodes(count, measure) {
 
 function cluster(count, name, atLeast) {
   return ({ sized, quick }) =>
-    withNodes(count, async function* ({ postgres, nodes, queue }) {
+    withNodes(count, async function* ({ postgres, nodes, queue, port }) {
       const messages = sized(100_000);
       const rounds = quick ? 1 : 3;
       const logged = async () => Number(await postgres.sql("SELECT pg_current_wal_lsn() - '0/0'"));
       const spent = () => nodes.reduce((sum, node) => sum + node.cpuSeconds(), 0);
       const before = { log: await logged(), nodes: spent(), database: cpuSeconds(postgres.child.pid) };
-      const rates = await repeat(rounds, () => cycleRate(queue, { messages }));
+      const rates = await repeat(rounds, () => cycleRate(queue, { messages, port }));
       const each = (amount) => amount / (rounds * messages);
-      yield { name, value: median(rates, Number), unit: "cycles/s", atLeast };
+      yield { name, value: median(rates), unit: "cycles/s", atLeast };
       yield { name: `${name}: nodes' CPU`, value: each(1e6 * (spent() - before.nodes)), unit: "µs/cycle" };
       const database = cpuSeconds(postgres.child.pid) - before.database;
       yield { name: `${name}: database's CPU`, value: each(1e6 * database), unit: "µs/cycle" };

@@ -35,7 +35,7 @@ function expectThreeCauses({ stdout }, messages) {
 
 async function plainRedrive(folder, messages, addedMillis) {
   const server = await startNixie(folder);
-  const { source, dlq } = await server.createDeadLetters(messages);
+  const { source, dlq } = await (messages > 0 ? server.createDeadLetters(messages) : server.createPair("orders"));
   const port = addedMillis ? await startDelayProxy(server.port, addedMillis) : server.port;
   const run = await runDlq(folder, port, ["redrive", dlq.name, "--plain-sqs", ...fullSpeed]);
   await dlq.expectDepth(0);

@@ -6,7 +6,6 @@ import { basename, join, resolve } from "node:path";
 export const root = resolve(import.meta.dirname, "..");
 export const program = (name) => resolve(process.env.NIXIE_BIN_DIR ?? join(root, "build/bin"), name);
 
-const timeLimitMillis = 900_000;
 const running = new Set();
 
 function status(pid, field) {
@@ -37,14 +36,14 @@ export class Child {
   stderr = "";
   #peakMebibytes = 0;
 
-  constructor(core, command, args, { env = {}, cwd, stdout = "pipe" } = {}) {
+  constructor(core, command, args, { env = {}, cwd, stdout = "pipe", limitSeconds = 3600 } = {}) {
     this.name = basename(command);
     this.startedAt = performance.now();
     this.process = spawn("taskset", ["-c", core, command, ...args], {
       env: { PATH: process.env.PATH, ...env },
       cwd,
       stdio: ["pipe", stdout, "pipe"],
-      timeout: timeLimitMillis,
+      timeout: 1000 * limitSeconds,
       killSignal: "SIGKILL",
     });
     this.process.stdout?.setEncoding("utf8").on("data", (text) => (this.stdout += text));
@@ -74,12 +73,21 @@ export class Child {
     if (code !== 0) throw await this.failure();
   }
 
+  // A paused server's background work waits for its own next turn, instead of slowing another's.
+  pause() {
+    this.process.kill("SIGSTOP");
+  }
+
+  resume() {
+    this.process.kill("SIGCONT");
+  }
+
   async kill() {
     this.process.kill("SIGKILL");
     await this.closed;
   }
 }
 
-export async function killAll() {
-  await Promise.all([...running].map((child) => child.kill()));
+export async function killAll(spared = []) {
+  await Promise.all([...running].filter((child) => !spared.includes(child)).map((child) => child.kill()));
 }

@@ -1,44 +1,9 @@
-// Each cell gets an empty folder and `sized`, which shrinks a count for a quick run, and yields its figures.
+// Nixie alone: moving, depth and starting.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { startFauxqs, startNixie, until } from "./server.mjs";
-
-export const median = (items, value) => items.toSorted((a, b) => value(a) - value(b))[items.length >> 1];
-
-export async function repeat(times, measure) {
-  const results = [];
-  for (let round = 0; round < times; round++) results.push(await measure(round));
-  return results;
-}
-
-// Each round fills a new queue and then empties it.
-async function cycles(server, rounds, options) {
-  const results = await repeat(rounds, async (round) => {
-    const queue = await (options.groups
-      ? server.createQueue(`cycle-${round}.fifo`, { FifoQueue: "true" })
-      : server.createQueue(`cycle-${round}`));
-    const phases = [await queue.load("send", options), await queue.consumeAll(options)];
-    const total = (name) => phases[0][name] + phases[1][name];
-    return { rate: options.messages / total("seconds"), busy: total("cpuSeconds") / total("seconds") };
-  });
-  await server.child.kill();
-  return results;
-}
-
-function againstFauxqs(title, options, atLeast) {
-  return async function* ({ folder, sized, quick }) {
-    const rounds = quick ? 1 : 3;
-    const ours = await cycles(await startNixie(folder), rounds, { ...options, messages: sized(200_000) });
-    // The first half of the rounds warm its compiler.
-    const theirs = await cycles(await startFauxqs(), 2 * rounds, { ...options, messages: sized(10_000) });
-    const [nixie, fauxqs] = [ours, theirs.slice(rounds)].map((results) => median(results, ({ rate }) => rate));
-    yield { name: `${title}: nixie, synced`, value: nixie.rate, unit: "cycles/s" };
-    yield { name: `${title}: fauxqs, in memory`, value: fauxqs.rate, unit: "cycles/s" };
-    yield { name: `${title}: ratio`, value: nixie.rate / fauxqs.rate, unit: "×", atLeast };
-    yield { name: `${title}: generator's core busy`, value: 100 * nixie.busy, unit: "%" };
-  };
-}
+import { median, repeat } from "./rounds.mjs";
+import { startNixie, until } from "./server.mjs";
 
 async function* move({ folder, sized }) {
   const messages = sized(500_000);
@@ -108,11 +73,4 @@ async function* start({ folder, quick }) {
   yield { name: "Idle resident memory", value: typical("memory"), unit: "MiB", atMost: 30 };
 }
 
-export const serverCells = {
-  batched: againstFauxqs("Batches of ten", { batch: 10 }, 2.5),
-  unbatched: againstFauxqs("Unbatched", { batch: 1 }, 3),
-  fifo: againstFauxqs("FIFO, 100 groups", { batch: 10, groups: 100 }, 2),
-  move,
-  backlog,
-  start,
-};
+export const serverCells = { move, backlog, start };

@@ -1,8 +1,6 @@
 #include "connections.h"
 
 #include <array>
-#include <chrono>
-#include <iterator>
 #include <optional>
 #include <stdexcept>
 #include <system_error>
@@ -45,7 +43,8 @@ class Descriptor {
 
 std::size_t content_length(std::string_view head) {
   constexpr std::string_view name = "content-length: ";
-  for (const std::string_view line : split(head, '\n')) {
+  for (std::size_t at = 0; (at = head.find('\n', at)) != std::string_view::npos;) {
+    const std::string_view line = head.substr(++at);
     if (!equal_ignoring_case(line.substr(0, name.size()), name)) continue;
     if (const auto length = parse_integer(line.substr(name.size(), line.find('\r') - name.size()))) return *length;
   }
@@ -63,9 +62,12 @@ class Connection {
 
   [[nodiscard]] int socket() const { return socket_.get(); }
 
-  void write(std::string_view bytes) const {
-    while (!bytes.empty())
-      bytes.remove_prefix(checked(send(socket(), bytes.data(), bytes.size(), MSG_NOSIGNAL), "send"));
+  // The socket blocks, so the kernel takes all of it.
+  void write(std::string& head, std::string& body) const {
+    std::array<iovec, 2> parts{{{head.data(), head.size()}, {body.data(), body.size()}}};
+    const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    const std::size_t written = checked(sendmsg(socket(), &message, MSG_NOSIGNAL), "sendmsg");
+    if (written != head.size() + body.size()) throw std::runtime_error("the server closed a connection");
   }
 
   // Reads what has arrived. Returns the body if that completes the reply; it lives until the next read.
@@ -79,77 +81,92 @@ class Connection {
     if (head == std::string_view::npos) return std::nullopt;
     const std::string_view body = reply.substr(head + 4);
     if (body.size() < content_length(reply.substr(0, head))) return std::nullopt;
-    if (!reply.starts_with("HTTP/1.1 200")) throw std::runtime_error(printable(reply.substr(0, 1000)));
+    if (!reply.starts_with("HTTP/1.1 200")) {
+      throw std::runtime_error(fmt::format("status {}: {}", reply.substr(9, 3), printable(body.substr(0, 1000))));
+    }
     filled_ = 0;
     return body;
   }
 
  private:
   Descriptor socket_{checked(::socket(AF_INET, SOCK_STREAM, 0), "socket")};
-  std::vector<char> buffer_ = std::vector<char>(32768);
+  std::vector<char> buffer_ = std::vector<char>(4096);
   std::size_t filled_ = 0;
 };
 
 }  // namespace
 
-double drive(Workload& workload, const Target& target, std::size_t connections) {
-  const Descriptor poller(checked(epoll_create1(0), "epoll_create1"));
-  std::vector<Connection> pool(connections);
-  std::vector<std::size_t> idle;
-  for (std::size_t i = 0; i < connections; ++i) {
-    pool[i].open(target.ports[i % target.ports.size()]);
-    epoll_event event{.events = EPOLLIN, .data = {.u64 = i}};
-    checked(epoll_ctl(poller.get(), EPOLL_CTL_ADD, pool[i].socket(), &event), "epoll_ctl");
-    idle.push_back(i);
-  }
-
-  const std::string host = fmt::format("127.0.0.1:{}", target.ports.front());
-  const std::string time = aws::amz_date(wall_time());
-  const aws::SigningKey key(target.secret, time.substr(0, 8), "us-east-1", "sqs");
-  const auto signature = [&](std::string_view action, std::string_view body) {
-    if (target.secret.empty()) return std::string();
-    const std::string name = fmt::format("AmazonSQS.{}", action);
-    const auto headers = std::to_array<aws::SignedHeader>(
-        {{"content-type", "application/x-amz-json-1.0"}, {"host", host}, {"x-amz-date", time}, {"x-amz-target", name}});
-    return fmt::format("X-Amz-Date: {}\r\nAuthorization: {}\r\n", time,
-                       key.authorization("bench", {"POST", "/", "", headers, body, time}));
-  };
-
-  std::string json;
-  std::string request;
-  const auto start_calls = [&] {
-    for (; !idle.empty() && !workload.done(); idle.pop_back()) {
-      json.clear();
-      const std::string_view action = workload.next(idle.back(), json);
-      if (action.empty()) break;
-      request.clear();
-      const bool query = workload.speaks_query();
-      if (query) json.append("&Action=").append(action);
-      fmt::format_to(std::back_inserter(request),
-                     "POST / HTTP/1.1\r\nHost: {}\r\n{}Content-Type: application/{}{}\r\nContent-Length: {}\r\n\r\n",
-                     host, signature(action, json),
-                     query ? "x-www-form-urlencoded" : "x-amz-json-1.0\r\nX-Amz-Target: AmazonSQS.",
-                     query ? "" : action, json.size());
-      pool[idle.back()].write(request += json);
-    }
-  };
-
-  const auto start = std::chrono::steady_clock::now();
-  std::array<epoll_event, 64> events{};
-  for (start_calls(); !workload.done();) {
-    const int ready =
-        checked(epoll_wait(poller.get(), events.data(), events.size(), silence_limit_millis), "epoll_wait");
-    if (ready == 0) throw std::runtime_error("the server stopped answering");
-    for (int i = 0; i < ready; ++i) {
-      const std::size_t index = events[i].data.u64;
-      const std::optional<std::string_view> reply = pool[index].read();
-      if (!reply) continue;
-      workload.on_reply(index, *reply);
-      idle.push_back(index);
-      start_calls();
+class Connections::Pool {
+ public:
+  Pool(const Target& target, std::size_t count)
+      : connections_(count), host_(fmt::format("127.0.0.1:{}", target.ports.front())) {
+    if (!target.secret.empty()) key_.emplace(target.secret, time_.substr(0, 8), "us-east-1", "sqs");
+    for (std::size_t i = 0; i < count; ++i) {
+      connections_[i].open(target.ports[i % target.ports.size()]);
+      epoll_event event{.events = EPOLLIN, .data = {.u64 = i}};
+      checked(epoll_ctl(poller_.get(), EPOLL_CTL_ADD, connections_[i].socket(), &event), "epoll_ctl");
+      idle_.push_back(i);
     }
   }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  void run(Workload& workload) {
+    std::array<epoll_event, 64> events{};
+    for (start_calls(workload); !workload.done();) {
+      const int ready =
+          checked(epoll_wait(poller_.get(), events.data(), events.size(), silence_limit_millis), "epoll_wait");
+      if (ready == 0) throw std::runtime_error("the server stopped answering");
+      for (int i = 0; i < ready; ++i) {
+        const std::size_t index = events[i].data.u64;
+        const std::optional<std::string_view> reply = connections_[index].read();
+        if (!reply) continue;
+        workload.on_reply(index, *reply);
+        idle_.push_back(index);
+        start_calls(workload);
+      }
+    }
+  }
+
+ private:
+  void start_calls(Workload& workload) {
+    for (; !idle_.empty() && !workload.done() && workload.next(idle_.back(), call_); idle_.pop_back()) {
+      head_.assign("POST / HTTP/1.1\r\nHost: ").append(host_).append("\r\nContent-Type: application/");
+      if (call_.query) {
+        head_ += "x-www-form-urlencoded";
+      } else {
+        head_.append("x-amz-json-1.0\r\nX-Amz-Target: AmazonSQS.").append(call_.action);
+        if (key_) head_ += signature(*key_);
+      }
+      head_.append("\r\nContent-Length: ").append(std::to_string(call_.body.size())).append("\r\n\r\n");
+      connections_[idle_.back()].write(head_, call_.body);
+    }
+  }
+
+  [[nodiscard]] std::string signature(const aws::SigningKey& key) const {
+    const std::string name = fmt::format("AmazonSQS.{}", call_.action);
+    const auto headers = std::to_array<aws::SignedHeader>({{"content-type", "application/x-amz-json-1.0"},
+                                                           {"host", host_},
+                                                           {"x-amz-date", time_},
+                                                           {"x-amz-target", name}});
+    return fmt::format("\r\nX-Amz-Date: {}\r\nAuthorization: {}", time_,
+                       key.authorization("bench", {"POST", "/", "", headers, call_.body, time_}));
+  }
+
+  Descriptor poller_{checked(epoll_create1(0), "epoll_create1")};
+  std::vector<Connection> connections_;
+  std::vector<std::size_t> idle_;
+  std::string host_;
+  std::string time_ = aws::amz_date(wall_time());
+  std::optional<aws::SigningKey> key_;
+  Call call_;
+  std::string head_;
+};
+
+Connections::Connections(const Target& target, std::size_t count) : pool_(std::make_unique<Pool>(target, count)) {}
+
+Connections::~Connections() = default;
+
+void Connections::run(Workload& workload) {
+  pool_->run(workload);
 }
 
 }  // namespace nixie::load

@@ -6,13 +6,13 @@
 #include <fmt/core.h>
 
 #include "base/digest.h"
-#include "base/encoding.h"
 #include "base/text.h"
 
 namespace nixie::load {
 namespace {
 
 constexpr std::size_t padding_starts = 1 << 20;  // so that neighbours share next to nothing that would compress
+constexpr std::size_t attribute_bytes = 16;
 constexpr std::string_view opening = R"({"n":)";
 constexpr std::string_view tail = "\"}";
 
@@ -25,34 +25,42 @@ std::string head_of(std::uint64_t number) {
                      number % 3 == 2 ? 99 : (noise >> 32) % 20);
 }
 
-void escape_quotes(std::string_view text, std::string& json) {
-  for (const char c : text) {
-    if (c == '"') json += '\\';
-    json += c;
-  }
+std::size_t padding_start(std::uint64_t number) {
+  return hash64(number, 2) % padding_starts;
 }
 
 }  // namespace
 
-Messages::Messages(std::size_t bytes) : bytes_(bytes), letters_(padding_starts + bytes, ' ') {
+Messages::Messages(const Options& options, Encode encode) : bytes_(options.bytes), encode_(encode) {
   constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  for (std::size_t i = 0; i < letters_.size(); ++i) letters_[i] = alphabet[hash64(i, 0) % alphabet.size()];
+  constexpr std::string_view special = "\"\"\"\"\\\\\n<";
+  std::array<std::string, 128> codes;
+  for (std::size_t c = 1; c < codes.size(); ++c) encode(std::string(1, static_cast<char>(c)), codes[c]);
+  for (std::size_t i = 0; i < padding_starts + bytes_; ++i) {
+    const std::uint64_t noise = hash64(i, 0);
+    letters_ += alphabet[noise % alphabet.size()];
+    padding_ += options.escapes && (noise >> 8) % 4 == 0 ? special[(noise >> 16) % special.size()] : letters_.back();
+    encoded_at_.push_back(encoded_.size());
+    encoded_ += codes[static_cast<unsigned char>(padding_.back())];
+  }
 }
 
-std::string_view Messages::padding(std::uint64_t number, std::size_t head_bytes) const {
-  return std::string_view(letters_).substr(hash64(number, 2) % padding_starts, bytes_ - head_bytes - tail.size());
-}
-
-void Messages::append_escaped(std::uint64_t number, std::string& json) const {
+void Messages::append_body(std::uint64_t number, std::string& out) const {
   const std::string head = head_of(number);
-  escape_quotes(head, json);
-  json += padding(number, head.size());
-  escape_quotes(tail, json);
+  const std::size_t start = padding_start(number);
+  const std::size_t end = start + bytes_ - head.size() - tail.size();
+  encode_(head, out);
+  out.append(encoded_, encoded_at_[start], encoded_at_[end] - encoded_at_[start]);
+  encode_(tail, out);
 }
 
-void Messages::append_encoded(std::uint64_t number, std::string& form) const {
-  const std::string head = head_of(number);
-  form.append(percent_encode(head)).append(padding(number, head.size())).append(percent_encode(tail));
+std::string Messages::attribute_name(std::size_t index) {
+  return "header-" + std::to_string(index);
+}
+
+std::string_view Messages::attribute_value(std::uint64_t number, std::size_t index) const {
+  return std::string_view(letters_).substr((padding_start(number) + index * attribute_bytes) % padding_starts,
+                                           attribute_bytes);
 }
 
 std::uint64_t Messages::number_of(std::string_view body) const {
@@ -60,10 +68,9 @@ std::uint64_t Messages::number_of(std::string_view body) const {
     const std::uint64_t number =
         parse_integer(body.substr(opening.size(), body.find(',') - opening.size())).value_or(0);
     const std::string head = head_of(number);
-    if (body.starts_with(head) && body.substr(head.size()).starts_with(padding(number, head.size())) &&
-        body.ends_with(tail)) {
-      return number;
-    }
+    const std::string_view padding =
+        std::string_view(padding_).substr(padding_start(number), bytes_ - head.size() - tail.size());
+    if (body.starts_with(head) && body.substr(head.size()).starts_with(padding) && body.ends_with(tail)) return number;
   }
   throw std::runtime_error("received a body that was never sent: " + printable(body.substr(0, 200)));
 }

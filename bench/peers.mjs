@@ -1,0 +1,87 @@
+// The servers that Nixie is measured against. Each is started and warmed up once, and is paused between its turns.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { root } from "./processes.mjs";
+import { Server } from "./server.mjs";
+
+const file = (name) => join(import.meta.dirname, "peers", name);
+
+const kinds = {
+  fauxqs: {
+    column: "fauxqs",
+    warmSeconds: 4,
+    start: () => Server.start(process.execPath, ["--max-semi-space-size=64", file("fauxqs.mjs")]),
+  },
+  "fauxqs-sqlite": {
+    column: "fauxqs",
+    warmSeconds: 4,
+    start: (folder) =>
+      Server.start(process.execPath, ["--max-semi-space-size=64", file("fauxqs.mjs"), join(folder, "sqlite")]),
+  },
+  elasticmq: {
+    column: "ElasticMQ",
+    warmSeconds: 60,
+    start: () =>
+      Server.start("java", [
+        ...["-Xms3g", "-Xmx3g", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true"],
+        `-Dconfig.file=${file("elasticmq.conf")}`,
+        `-Dlogback.configurationFile=${file("logback.xml")}`,
+        ...["-cp", readFileSync(join(root, "build/elasticmq.classpath"), "utf8"), "org.elasticmq.server.Main"],
+      ]),
+  },
+};
+
+export const peerNames = Object.keys(kinds);
+export const peerColumns = [...new Set(Object.values(kinds).map(({ column }) => column))];
+export const columnOf = (name) => kinds[name].column;
+
+// Their compilers see every kind of call before any is timed.
+const warmUps = [{ batch: 1 }, { batch: 10, attributes: 2 }].flatMap((options) =>
+  [false, true].flatMap((query) => [
+    ["warm", { ...options, query }],
+    ["warm.fifo", { ...options, query, groups: 50 }],
+  ]),
+);
+
+async function warmUp(server, seconds) {
+  const end = performance.now() + 1000 * seconds;
+  for (let round = 0; performance.now() < end; round++) {
+    const [name, options] = warmUps[round % warmUps.length];
+    await (await server.createQueue(name)).load("cycle", { ...options, messages: 500, seconds: 0.4 });
+  }
+  await server.deleteQueues();
+}
+
+export class Peers {
+  #running = new Map();
+
+  constructor({ names, folder, quick }) {
+    Object.assign(this, { names, folder, quick });
+  }
+
+  get children() {
+    return [...this.#running.values()].map(({ child }) => child);
+  }
+
+  async get(name) {
+    if (!this.#running.has(name)) {
+      const server = await kinds[name].start(this.folder);
+      server.limitSeconds = 20;
+      await server.awake(() => warmUp(server, this.quick ? 1 : kinds[name].warmSeconds));
+      this.#running.set(name, server);
+    }
+    return this.#running.get(name);
+  }
+
+  // Empties a peer after a cell. One that cannot even do that is started afresh for the next.
+  async reset(name) {
+    const server = this.#running.get(name);
+    try {
+      await server?.awake(() => server.deleteQueues());
+    } catch {
+      this.#running.delete(name);
+      await server.child.kill();
+    }
+  }
+}

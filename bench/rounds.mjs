@@ -1,0 +1,17 @@
+export const median = (items, value = Number) => items.toSorted((a, b) => value(a) - value(b))[items.length >> 1];
+
+export const rate = ({ messages, seconds }) => messages / seconds;
+
+export async function repeat(times, action) {
+  const results = [];
+  for (let round = 0; round < times; round++) results.push(await action(round));
+  return results;
+}
+
+export async function inParallel(times, action) {
+  let started = 0;
+  const work = async () => {
+    while (started < times) await action(started++);
+  };
+  await Promise.all(Array.from({ length: 32 }, work));
+}
