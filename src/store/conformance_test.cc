@@ -250,7 +250,10 @@ TEST(RocksDbStore, TakesWritesAgainOnceAFailedDiskHasRecovered) {
   EXPECT_FALSE(store.acquire(0));
 
   subject.disk.fail_syncs(false);
-  ASSERT_TRUE(store.commit(0, store.acquire(0).value(), one_put("after", "3")));
+  EXPECT_TRUE(subject.disk.has_unsynced_overwrites());
+  const Epoch next = store.acquire(0).value();
+  EXPECT_FALSE(subject.disk.has_unsynced_overwrites());
+  ASSERT_TRUE(store.commit(0, next, one_put("after", "3")));
   // What a load has seen is acted on, so it must be as safe as what was committed.
   const Contents seen = contents(store, 0);
   subject.cut_power();

@@ -52,14 +52,20 @@ Status Journal::open(Bookmark first, const Visit& visit) {
     if (!status.ok()) return status;
   }
   for (const auto& [number, place] : found) {
+    rocksdb::RandomRWFile& blocks = *place.file->blocks;
     std::string entry(std::min(place.size, place.file->size), '\0');
-    if (Status read = read_at(*place.file->blocks, place.offset, entry); !read.ok()) return read;
+    if (Status read = read_at(blocks, place.offset, entry); !read.ok()) return read;
     const bool whole = hash64(entry, number) == place.checksum;
-    if (number != next_.number++ || (!whole && number != found.rbegin()->first)) {
+    const bool last = number == found.rbegin()->first;
+    if (number != next_.number++ || (!whole && !last)) {
       return Status::Corruption("an entry before the last is damaged or missing", place.file->path);
     }
     if (!whole) break;
-    if (Status visited = visit(std::move(entry)); !visited.ok()) return visited;
+    // The last may be only in the kernel's cache, which a failed sync leaves marked as written.
+    Status status = last ? blocks.Write(place.offset, entry) : Status();
+    if (status.ok() && last) status = blocks.Sync();
+    if (status.ok()) status = visit(std::move(entry));
+    if (!status.ok()) return status;
   }
   return {};
 }

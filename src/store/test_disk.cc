@@ -114,6 +114,11 @@ void TestDisk::fail_syncs(bool fail) {
   files_->failing = fail;
 }
 
+bool TestDisk::has_unsynced_overwrites() const {
+  const std::lock_guard lock(files_->mutex);
+  return !files_->overwritten.empty();
+}
+
 void TestDisk::cut_power(const std::function<void()>& stop) {
   fail_syncs(true);
   stop();

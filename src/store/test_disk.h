@@ -21,6 +21,7 @@ class TestDisk {
   [[nodiscard]] rocksdb::Env* env() const { return env_.get(); }
 
   void fail_syncs(bool fail);
+  [[nodiscard]] bool has_unsynced_overwrites() const;
 
   // From now on no sync counts. Calls `stop`, which must close every file, then drops what was not synced: all that was
   // appended, and most of the sectors that were overwritten.
