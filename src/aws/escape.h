@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -9,63 +10,53 @@
 
 namespace nixie::aws {
 
-// What is written in the place of each control character and special character.
-class Escapes {
+// Writes text in which control characters and each of `Specials` may need an escape.
+//
+// Replies are mostly message bodies. Copying 16 bytes at a time, and the others from a table without a branch, keeps
+// this from being the largest cost of a receive, as it is with Boost.JSON's serializer.
+template <char... Specials>
+class Escaper {
  public:
-  static constexpr std::size_t longest = 7;
-
-  // `escape_of` is asked about all of ASCII.
-  explicit Escapes(auto escape_of) {
-    for (std::size_t c = 0; c < table_.size(); ++c) {
-      const std::string escape = escape_of(static_cast<char>(c));
-      table_.at(c).back() = static_cast<char>(escape.copy(table_.at(c).data(), longest));
+  explicit Escaper(auto escape_of) {
+    for (std::size_t byte = 0; byte < table_.size(); ++byte) {
+      const auto c = static_cast<char>(byte);
+      const std::string text = byte < ' ' || ((c == Specials) || ...) ? escape_of(c) : std::string(1, c);
+      table_.at(byte).back() = static_cast<char>(text.copy(table_.at(byte).data(), longest));
     }
   }
 
-  // Needs room for one more than the longest.
-  [[nodiscard]] char* write(char* out, char c) const {
-    const auto& escape = table_[static_cast<unsigned char>(c)];
-    std::memcpy(out, escape.data(), escape.size());
-    return out + escape.back();
+  void append(std::string& out, std::string_view text) const {
+    if (text.size() > piece_bytes) out.reserve(out.size() + text.size() + text.size() / 8);
+    std::array<char, piece_bytes * longest + 1> escaped;
+    for (std::size_t done = 0; done < text.size(); done += piece_bytes) {
+      out.append(escaped.data(), write(escaped.data(), text.substr(done, piece_bytes)) - escaped.data());
+    }
   }
 
  private:
-  std::array<std::array<char, longest + 1>, 128> table_{};  // the last byte is the length
-};
-
-// Replies are mostly message bodies. Testing and copying 16 bytes at a time keeps this from being the largest cost of a
-// receive, as it is with Boost.JSON's serializer.
-template <char... Specials>
-void append_escaped(std::string& out, std::string_view text, const Escapes& escapes) {
   using Block = unsigned char __attribute__((vector_size(16)));
-  static_assert(std::endian::native == std::endian::little);
-  constexpr std::size_t piece_bytes = 1024;
-  std::array<char, piece_bytes * Escapes::longest + sizeof(Block)> escaped;
-  while (!text.empty()) {
-    const char* next = text.data();
-    const char* const end = next + std::min(piece_bytes, text.size());
-    text.remove_prefix(end - next);
-    char* written = escaped.data();
-    for (Block block{}; next + sizeof block <= end;) {
-      std::memcpy(&block, next, sizeof block);
-      std::memcpy(written, next, sizeof block);
+  static constexpr std::size_t longest = 7;
+  static constexpr std::size_t piece_bytes = 1024;
+
+  char* write(char* out, std::string_view text) const {
+    for (Block block{}; text.size() >= sizeof block; text.remove_prefix(sizeof block)) {
+      std::memcpy(&block, text.data(), sizeof block);
       const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(((block < ' ') | ... | (block == Specials)));
-      const std::size_t plain = (low | high) == 0 ? sizeof block
-                                : low != 0        ? std::countr_zero(low) / 8
-                                                  : 8 + std::countr_zero(high) / 8;
-      next += plain;
-      written += plain;
-      if (plain < sizeof block) written = escapes.write(written, *next++);
+      out = (low | high) == 0 ? std::copy_n(text.data(), sizeof block, out) : look_up(out, {text.data(), sizeof block});
     }
-    for (; next != end; ++next) {
-      if (static_cast<unsigned char>(*next) < ' ' || ((*next == Specials) || ...)) {
-        written = escapes.write(written, *next);
-      } else {
-        *written++ = *next;
-      }
-    }
-    out.append(escaped.data(), written - escaped.data());
+    return look_up(out, text);
   }
-}
+
+  char* look_up(char* out, std::string_view text) const {
+    for (const unsigned char byte : text) {
+      const auto entry = table_[byte];
+      std::memcpy(out, entry.data(), entry.size());
+      out += entry.back();
+    }
+    return out;
+  }
+
+  std::array<std::array<char, longest + 1>, 256> table_{};  // the last byte of an entry is its length
+};
 
 }  // namespace nixie::aws

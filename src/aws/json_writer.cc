@@ -6,7 +6,7 @@
 namespace nixie::aws {
 namespace {
 
-const Escapes json_escapes([](char c) {
+const Escaper<'"', '\\'> json_escaper([](char c) {
   if (c == '\n') return std::string("\\n");
   return c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string{'\\', c};
 });
@@ -57,7 +57,7 @@ class JsonWriter final : public Writer {
 
   void append_string(std::string_view value) {
     out_ += '"';
-    append_escaped<'"', '\\'>(out_, value, json_escapes);
+    json_escaper.append(out_, value);
     out_ += '"';
   }
 

@@ -5,7 +5,7 @@
 namespace nixie::aws {
 namespace {
 
-const Escapes xml_escapes([](char c) -> std::string {
+const Escaper<'&', '<', '>', '"'> xml_escaper([](char c) -> std::string {
   if (c == '&') return "&amp;";
   if (c == '<') return "&lt;";
   if (c == '>') return "&gt;";
@@ -51,7 +51,7 @@ class XmlWriter final : public Writer {
 
   void element(std::string_view tag, std::string_view value) {
     open(tag);
-    append_escaped<'&', '<', '>', '"'>(out_, value, xml_escapes);
+    xml_escaper.append(out_, value);
     close(tag);
   }
 
