@@ -15,6 +15,7 @@ using boost::system::error_code;
 
 constexpr std::size_t first_buffer_bytes = 4 << 10;
 constexpr std::size_t most_buffer_bytes = 2 * max_head_bytes;
+constexpr std::size_t most_bytes_in_a_turn = 2 << 20;
 
 constexpr std::uint64_t silence_seconds = 10;
 constexpr std::uint64_t transfer_seconds = 120;  // for a whole request to arrive, or a whole response to leave
@@ -85,8 +86,20 @@ void Connection::on_read(error_code error, std::size_t size) {
   if (error) *abandoned_ = true;
   if (stage_ == Stage::lingering) begin_ = end_;
   if (stage_ == Stage::reading) parse();
+  take_waiting_body();
   if (error && stage_ == Stage::lingering) close();
   read();
+}
+
+// Read in turns with other connections, all large bodies would be in memory at once, and end in one huge commit.
+void Connection::take_waiting_body() {
+  for (std::size_t taken = 0; taken < most_bytes_in_a_turn; taken += most_buffer_bytes) {
+    if (stage_ != Stage::reading || read_pending_ || begin_ < most_buffer_bytes || stream_->tls) return;
+    error_code met_again_by_the_next_read;
+    begin_ = 0;
+    end_ = stream_->socket.read_some(asio::buffer(buffer_.get(), capacity_), met_again_by_the_next_read);
+    parse();
+  }
 }
 
 void Connection::parse() {

@@ -47,6 +47,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void read();
   void on_read(boost::system::error_code error, std::size_t size);
+  void take_waiting_body();
   void parse();
   void refuse(Response response);
   void write(Response response, bool keep_alive);

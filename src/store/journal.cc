@@ -18,6 +18,9 @@ constexpr std::uint64_t header_bytes = 32;
 // A file grows by this many zeros more than it needs, so that the next entries find their blocks in place.
 constexpr std::uint64_t growth_bytes = 256 << 10;
 
+// Whole blocks are written, which the kernel need not read first, from a buffer that stays in the cache.
+constexpr std::uint64_t piece_bytes = 128 << 10;
+
 std::uint64_t whole_blocks(std::uint64_t bytes) {
   return (bytes + block_bytes - 1) / block_bytes * block_bytes;
 }
@@ -88,14 +91,15 @@ Status Journal::append(std::string_view entry) {
   const std::uint64_t used = whole_blocks(header_bytes + entry.size());
   const std::uint64_t written = offset_ + used <= file.size ? used : used + growth_bytes;
   const std::uint64_t number = next_.number++;
-  std::string own_buffer;
-  std::string& blocks = written <= most_kept_bytes ? buffer_ : own_buffer;
-  blocks.clear();
-  blocks.reserve(written);
-  ByteWriter(blocks).fixed(number).fixed(hash64(number, next_.salt)).fixed(entry.size()).fixed(hash64(entry, number));
-  blocks.append(entry).resize(written);
-
-  if (Status status = file.blocks->Write(offset_, blocks); !status.ok()) return status;
+  piece_.clear();
+  ByteWriter(piece_).fixed(number).fixed(hash64(number, next_.salt)).fixed(entry.size()).fixed(hash64(entry, number));
+  for (std::uint64_t done = 0; done < written; done += piece_bytes) {
+    const std::string_view part = entry.substr(0, piece_bytes - piece_.size());
+    entry.remove_prefix(part.size());
+    piece_.append(part).resize(std::min(piece_bytes, written - done));
+    if (Status status = file.blocks->Write(offset_ + done, piece_); !status.ok()) return status;
+    piece_.clear();
+  }
   file.size = std::max(file.size, offset_ + written);
   offset_ += used;
   return file.blocks->Sync();

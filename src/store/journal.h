@@ -21,9 +21,6 @@ class Journal {
     std::uint64_t number = 0;
   };
 
-  // A buffer up to this size is kept for the next entry, which saves the page faults of a new one.
-  static constexpr std::size_t most_kept_bytes = 2 << 20;
-
   Journal(rocksdb::Env& env, const std::string& folder, std::uint64_t file_bytes);
 
   // Makes the files empty.
@@ -65,7 +62,7 @@ class Journal {
   std::size_t current_ = 0;
   std::uint64_t offset_ = 0;
   Bookmark next_;
-  std::string buffer_;
+  std::string piece_;
 };
 
 }  // namespace nixie::store

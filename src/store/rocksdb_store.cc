@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using SteadyClock = std::chrono::steady_clock;
 
+constexpr std::size_t most_kept_batch_bytes = 4 << 20;  // reusing its buffer saves the page faults of a new one
 constexpr auto space_check_interval = 5ms;
 constexpr auto reclaim_interval = 2s;
 
@@ -65,6 +66,8 @@ class RocksDbStore final : public Store {
     if (changes.empty()) return {};
 
     batch_.Clear();
+    if (const std::size_t bytes = changes.value_bytes(); bytes > most_kept_batch_bytes)
+      batch_ = rocksdb::WriteBatch(bytes + bytes / 16);
     rocksdb::Status status;
     for (const auto& [kind, key, value, limit] : changes) {
       rocksdb::ColumnFamilyHandle* family = handle_of(key.family);
@@ -77,7 +80,7 @@ class RocksDbStore final : public Store {
       if (kind == Changes::Kind::erase_range) purged_ = true;
     }
     status = database_->write(batch_);
-    if (batch_.GetDataSize() > Journal::most_kept_bytes) batch_ = rocksdb::WriteBatch();
+    if (batch_.GetDataSize() > most_kept_batch_bytes) batch_ = rocksdb::WriteBatch();
     failed_ = !status.ok();
     if (failed_) return problem("write", status);
     return {};
