@@ -111,6 +111,7 @@ std::vector<const Node*> Decoder::items_of(const Node& node, const Name& name) {
 std::vector<Decoder::Entry> Decoder::entries_of(const Node& node, const Name& name) {
   std::vector<Entry> entries;
   if (!expect(node, Kind::structure, name, "a map")) return entries;
+  entries.reserve(node.children.size());
   if (node.kind == Kind::structure) {
     for (const Node& child : node.children) entries.push_back({child.name, &child});
     return entries;

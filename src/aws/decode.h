@@ -59,7 +59,9 @@ class Decoder {
 
   template <WireMap Map>
   void read(const Node& node, const Name& name, Map& map) {
-    for (const auto [key, item] : entries_of(node, name)) {
+    const auto entries = entries_of(node, name);
+    if constexpr (requires { map.capacity(); }) map.reserve(map.size() + entries.size());
+    for (const auto [key, item] : entries) {
       typename Map::value_type::second_type value;
       read(*item, name, value);
       map.insert(map.end(), {std::string(key), std::move(value)});

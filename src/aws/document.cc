@@ -72,7 +72,8 @@ Result<Node> parse_json(const std::string& body) {
 
 Result<> QueryDocument::add(std::string_view form) {
   constexpr Code code = Code::malformed_query_string;
-  if (std::ranges::count(form, '&') >= static_cast<std::ptrdiff_t>(max_query_parameters)) {
+  if (form.size() >= max_query_parameters &&
+      std::ranges::count(form, '&') >= static_cast<std::ptrdiff_t>(max_query_parameters)) {
     return error(code, "The request has more than {} parameters.", max_query_parameters);
   }
   // Most names and values have no escape, and can point into one copy of the form.

@@ -17,7 +17,7 @@ constexpr std::size_t max_name_bytes = 256;
 void append_sized(std::string& out, std::string_view bytes) {
   std::array<unsigned char, 4> size{};
   boost::endian::store_big_u32(size.data(), bytes.size());
-  out.append(size.begin(), size.end()).append(bytes);
+  out.append(reinterpret_cast<const char*>(size.data()), size.size()).append(bytes);
 }
 
 // At most 38 significant digits, and zero or a magnitude from 1e-128 to 1e126.
@@ -108,6 +108,7 @@ std::string md5_of(const MessageAttributes& attributes) {
   for (const auto& attribute : attributes) sorted.push_back(&attribute);
   std::ranges::sort(sorted, {}, &MessageAttribute::name);
   std::string encoded;
+  encoded.reserve(size_of(attributes) + 13 * attributes.size());
   for (const auto* attribute : sorted) {
     append_sized(encoded, attribute->name);
     append_sized(encoded, attribute->type);

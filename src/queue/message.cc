@@ -7,7 +7,8 @@ namespace nixie::queue {
 
 std::string Content::encode() const {
   std::string bytes;
-  bytes.reserve(group_id.size() + deduplication_id.size() + body.size() + 32);
+  bytes.reserve(group_id.size() + deduplication_id.size() + trace_header.size() + aws::size_of(attributes) +
+                4 * attributes.size() + body.size() + 32);
   ByteWriter out(bytes);
   out.text(group_id).text(deduplication_id).text(trace_header).raw(body_md5).number(attributes.size());
   for (const auto& attribute : attributes) out.text(attribute.name).text(attribute.type).text(attribute.value);
@@ -19,7 +20,9 @@ Content Content::decode(std::string_view bytes) {
   ByteReader in(bytes);
   Content content{
       .group_id = in.text(), .deduplication_id = in.text(), .trace_header = in.text(), .body_md5 = in.raw(16)};
-  for (auto count = in.number(); count > 0; --count) {
+  const std::uint64_t count = in.number();
+  content.attributes.reserve(std::min<std::uint64_t>(count, aws::max_message_attributes));
+  while (content.attributes.size() < count) {
     content.attributes.push_back({std::string(in.text()), std::string(in.text()), std::string(in.text())});
   }
   content.body = in.text();

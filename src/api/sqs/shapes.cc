@@ -10,6 +10,7 @@ using aws::Code;
 
 aws::Result<aws::MessageAttributes> from_wire(AttributeValues values) {
   aws::MessageAttributes attributes;
+  attributes.reserve(values.size());
   for (auto& [name, value] : values) {
     if (!value.string_list.empty() || !value.binary_list.empty()) {
       return aws::error(Code::unsupported_operation, "Message attribute list values are not supported.");
@@ -28,6 +29,7 @@ aws::Result<aws::MessageAttributes> from_wire(AttributeValues values) {
 
 AttributeValues to_wire(aws::MessageAttributes attributes) {
   AttributeValues values;
+  values.reserve(attributes.size());
   for (auto& attribute : attributes) {
     AttributeValue& value =
         values.emplace_back(std::move(attribute.name), AttributeValue{.type = attribute.type}).second;
