@@ -128,7 +128,10 @@ aws::Result<queue::Outgoing> prepare(const Call& call, Entry& entry, bool fifo, 
   const auto view = [](const std::optional<std::string>& text) { return text ? *text : std::string_view(); };
   const queue::Content content{view(entry.group_id), view(entry.deduplication_id), *trace_header, body_md5.view(),
                                entry.body,           std::move(*attributes)};
-  return queue::Outgoing{content.encode(), size, *delay, by_content};
+  queue::Outgoing outgoing{content.encode(), size, *delay, by_content};
+  // Each copy of a body is freed once the next is made, rather than held until the commit.
+  std::string().swap(entry.body);
+  return outgoing;
 }
 
 aws::Error too_large(const queue::TooLarge& limit, std::string_view problem) {
@@ -139,12 +142,13 @@ aws::Error too_large(const queue::TooLarge& limit, std::string_view problem) {
 
 using SendResults = std::vector<std::expected<queue::Sent, queue::TooLarge>>;
 
-Reply<> send_all(Call& call, const queue::QueueName& name, std::span<const queue::Outgoing> messages,
+Reply<> send_all(Call& call, const queue::QueueName& name, std::span<queue::Outgoing> messages,
                  SendResults& results) {
   return call.on_queue(name, [messages, &results](queue::Queue& queue, queue::Turn& turn) -> Step {
     auto sent = send(queue, messages, turn);
     NIXIE_TRY(sent);
     results = std::move(*sent);
+    for (queue::Outgoing& message : messages) std::string().swap(message.content);
     return {};
   });
 }
@@ -153,7 +157,7 @@ Reply<Receipt> send_message(Call& call, SendRequest& request) {
   const auto name = call.queue_at(request.queue_url);
   NIXIE_CO_TRY(name);
   Receipt receipt;
-  const auto message = prepare(call, request.message, name->is_fifo(), receipt);
+  auto message = prepare(call, request.message, name->is_fifo(), receipt);
   NIXIE_CO_TRY(message);
   SendResults results;
   auto sent = send_all(call, *name, {&*message, 1}, results);
