@@ -44,9 +44,9 @@ async function* idleAlarms({ folder, sized, quick }) {
   const scrape = performance.now() - start;
   if (page.match(/^nixie_alarm_state.*"OK"/gm).length !== count) throw new Error("/metrics lacks some alarms");
 
-  yield { name: "Idle queues with an alarm each: CPU", value: 100 * busy, unit: "% of a core", atMost: 2 };
-  yield { name: "Idle queues with an alarm each: peak resident memory", value: memory, unit: "MiB", atMost: 200 };
-  yield { name: "Idle queues with an alarm each: one scrape of /metrics", value: scrape, unit: "ms" };
+  yield { name: "10,000 idle queues with alarms: CPU", value: 100 * busy, unit: "% of a core", atMost: 2 };
+  yield { name: "10,000 idle queues with alarms: peak memory", value: memory, unit: "MiB", atMost: 200 };
+  yield { name: "10,000 idle queues with alarms: one scrape of /metrics", value: scrape, unit: "ms" };
 }
 
 // Twenty messages die half a second apart, so one of them just misses a step.

@@ -6,13 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { Postgres } from "../tests/e2e/support/postgres.mjs";
 import { cpuSeconds } from "./processes.mjs";
-import { median, repeat } from "./rounds.mjs";
+import { median, rate, repeat } from "./rounds.mjs";
 import { Queue, startNixie, startNode, until } from "./server.mjs";
 
-async function cycleRate(queue, options) {
-  const phases = [await queue.load("send", options), await queue.load("consume", options)];
-  return options.messages / (phases[0].seconds + phases[1].seconds);
-}
+const cycleRate = async (queue, options) => rate(await queue.load("cycle", { seconds: 0, ...options }));
 
 // The rounds of the three servers alternate, so that a drift of the machine falls on each alike. All get
 // signed calls, as they would from an SDK.
@@ -23,22 +20,21 @@ async function* guarded({ folder, sized, quick }) {
   const start = async (name, flags) => {
     mkdirSync(join(folder, name));
     const server = await startNixie(join(folder, name), [...resources, ...flags]);
-    return { queue: new Queue(server, "jobs", "jobs"), options: { messages: sized(200_000), secret }, rates: [] };
+    return { queue: new Queue(server, "jobs", "jobs"), rates: [] };
   };
   const servers = [
     await start("plain", []),
     await start("signed", ["--keys", file("keys.yaml", `- {id: bench, secret: "${secret}", role: operator}`)]),
     await start("encrypted", ["--encryption-key-file", file("key", randomBytes(32).toString("hex"))]),
   ];
-  await repeat(quick ? 1 : 5, async () => {
-    for (const { queue, options, rates } of servers) {
-      rates.push(await cycleRate(queue, options));
-      await queue.server.settled();
-    }
+  const options = { messages: sized(10_000), seconds: quick ? 0 : 0.8, secret };
+  await repeat(quick ? 1 : 7, async () => {
+    for (const { queue, rates } of servers) rates.push(await queue.server.awake(() => cycleRate(queue, options)));
   });
   const [plain, signed, encrypted] = servers.map(({ rates }) => median(rates));
-  yield { name: "Cost of checking signatures", value: 100 * (1 - signed / plain), unit: "%", atMost: 15 };
-  yield { name: "Cost of encryption", value: 100 * (1 - encrypted / plain), unit: "%", atMost: 10 };
+  const againstPlain = (value) => ({ value, unit: "cycles/s", ratio: value / plain, than: "a plain server's" });
+  yield { name: "Batches of ten, with `--keys`", ...againstPlain(signed), times: 0.85 };
+  yield { name: "Batches of ten, encrypted", ...againstPlain(encrypted), times: 0.9 };
 }
 
 // PostgreSQL's own user must be able to reach its folder, which rules out most checkouts.

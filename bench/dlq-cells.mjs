@@ -1,9 +1,10 @@
-import { open } from "node:fs/promises";
+import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 
 import { startDelayProxy } from "./delay-proxy.mjs";
 import { Child, cores, program } from "./processes.mjs";
-import { startNixie } from "./server.mjs";
+import { againstATenth, inParallel, repeat } from "./rounds.mjs";
+import { startNixie, until } from "./server.mjs";
 
 const fullSpeed = ["--rate", "1000000"];
 const badMode = '.body.mode == "bad"';
@@ -46,30 +47,117 @@ async function plainRedrive(folder, messages, addedMillis) {
 async function* distant({ folder, sized }) {
   const messages = sized(200_000);
   const { seconds } = await plainRedrive(folder, messages, 20);
-  yield { name: "Plain redrive, 20 ms away", value: messages / seconds, unit: "messages/s", atLeast: 10_000 };
+  yield {
+    name: "`dlq redrive --plain-sqs`, 20 ms away",
+    value: messages / seconds,
+    unit: "messages/s",
+    atLeast: 10_000,
+  };
 }
 
 async function* million({ folder, sized }) {
   const { seconds, memory } = await plainRedrive(folder, sized(1_000_000));
-  yield { name: "Plain redrive of a million: time", value: seconds, unit: "s", atMost: 60 };
-  yield { name: "Plain redrive of a million: peak memory", value: memory, unit: "MiB", atMost: 150 };
+  yield { name: "`dlq redrive --plain-sqs` of a million", value: seconds, unit: "s", atMost: 60 };
+  yield { name: "Its peak memory", value: memory, unit: "MiB", atMost: 150 };
 }
 
 async function* empty({ folder }) {
   const { seconds } = await plainRedrive(folder, 0);
-  yield { name: "Plain redrive of an empty queue", value: seconds, unit: "s", atMost: 1 };
+  yield { name: "`dlq redrive --plain-sqs` of an empty queue", value: seconds, unit: "s", atMost: 1 };
 }
 
-async function* dump({ folder, sized }) {
-  const messages = sized(100_000);
+// Each step of `tour` has a title, dlq's arguments, and a check, which leaves the dead letters as they were for the next.
+const dieAgain = async ({ source, dlq, messages }) => {
+  await dlq.expectDepth(0);
+  await source.load("fail", { messages });
+  await until("all are dead-lettered", async () => (await dlq.depth()) === messages);
+};
+const explained = ({ messages }, run) => expectThreeCauses(run, messages);
+const steps = [
+  {
+    title: "`dlq show`",
+    args: ["show", "orders-dlq"],
+    into: "shown.jsonl",
+    check: ({ dlq, messages }) => dlq.expectDepth(messages),
+  },
+  {
+    title: "`dlq why --from-file`",
+    args: ["why", "--from-file", "shown.jsonl", "--json"],
+    check: explained,
+    atLeast: 50_000,
+  },
+  { title: "`dlq why`", args: ["why", "orders-dlq", "--json"], check: explained },
+  { title: "`dlq redrive`", args: ["redrive", "orders-dlq", ...fullSpeed], check: dieAgain },
+  {
+    title: "`dlq redrive --edit`",
+    args: ["redrive", "orders-dlq", "--edit", '.attributes.fixed = "yes"', ...fullSpeed],
+    check: dieAgain,
+  },
+  {
+    title: "`dlq replay`",
+    args: ["replay", "orders-dlq", "--base", "1s", "--cap", "1s", ...fullSpeed],
+    limited: true,
+    check: dieAgain,
+  },
+  {
+    title: "`dlq drain`",
+    args: ["drain", "orders-dlq", "--out", "saved.jsonl"],
+    check: ({ dlq }) => dlq.expectDepth(0),
+  },
+  {
+    title: "`dlq restore`",
+    args: ["restore", "orders-dlq", "--from-file", "saved.jsonl", ...fullSpeed],
+    check: ({ dlq, messages }) => dlq.consumeAll({ messages }),
+  },
+];
+
+// Gives each step's messages a second.
+async function* tour(folder, messages) {
+  await mkdir(folder);
   const server = await startNixie(folder);
-  const { dlq } = await server.createDeadLetters(messages);
-  const path = join(folder, "dump.jsonl");
-  const file = await open(path, "w");
-  await runDlq(folder, server.port, ["show", dlq.name], file.fd).finally(() => file.close());
-  const run = await runDlq(folder, server.port, ["why", "--from-file", path, "--json"]);
-  expectThreeCauses(run, messages);
-  yield { name: "`why` over a dump of 100,000", value: run.seconds, unit: "s", atMost: 2 };
+  const scene = { ...(await server.createDeadLetters(messages)), messages };
+  for (const { args, into, limited, check } of steps) {
+    const file = into && (await open(join(folder, into), "w"));
+    const run = await runDlq(folder, server.port, limited ? [...args, `--limit=${messages}`] : args, file?.fd);
+    await file?.close();
+    await check(scene, run);
+    yield messages / run.seconds;
+  }
+  await server.child.kill();
+}
+
+async function* commands({ folder, sized }) {
+  const smaller = await Array.fromAsync(tour(join(folder, "smaller"), sized(20_000)));
+  let index = 0;
+  for await (const value of tour(join(folder, "larger"), sized(200_000))) {
+    const { title, atLeast } = steps[index];
+    yield { name: `${title} of 200,000`, unit: "messages/s", atLeast, ...againstATenth(value, smaller[index++]) };
+  }
+}
+
+async function* region({ folder, sized }) {
+  const server = await startNixie(folder);
+  let pairs = 0;
+  const survey = async (queues) => {
+    await inParallel(queues / 2 - pairs, () => server.createPair(`service-${pairs++}`));
+    const [ls, doctor] = await repeat(2, (index) => runDlq(folder, server.port, [["ls", "doctor"][index], "--json"]));
+    for (const [{ stdout }, what] of [
+      [ls, "ls"],
+      [doctor, "doctor"],
+    ]) {
+      const named = new Set(stdout.match(/service-\d+-dlq/g)).size;
+      if (named !== pairs) throw new Error(`${what} named ${named} of ${pairs} DLQs`);
+    }
+    return { ls: queues / ls.seconds, doctor: queues / doctor.seconds };
+  };
+  const [smaller, larger] = [await survey(sized(1000)), await survey(sized(10_000))];
+  for (const command of ["ls", "doctor"]) {
+    const name = `\`dlq ${command}\` of 10,000 queues`;
+    yield { name, unit: "queues/s", ...againstATenth(larger[command], smaller[command]) };
+  }
+  const { seconds } = await runDlq(folder, server.port, ["setup", "orders"]);
+  await server.call("GetQueueUrl", { QueueName: "orders-dlq" });
+  yield { name: "`dlq setup` among them", value: seconds, unit: "s", atMost: 1 };
 }
 
 async function* incident({ folder, sized }) {
@@ -81,7 +169,7 @@ async function* incident({ folder, sized }) {
   // One slow sync can double a quiet p99, which would flatter the ratios below.
   let quiet = Infinity;
   for (let round = 0; round < 3; round++) {
-    quiet = Math.min(quiet, (await neighbour.load("probe", { messages: sized(2000) })).p99Millis);
+    quiet = Math.min(quiet, (await neighbour.load("probe", { messages: sized(500) })).p99Millis);
   }
 
   async function withProbe(args) {
@@ -95,14 +183,17 @@ async function* incident({ folder, sized }) {
   const moved = (await source.consumeAll({ messages, "only-bad-mode": true })).messages;
   await dlq.expectDepth(messages - moved);
 
-  yield { name: "`why` over a million", value: why.seconds, unit: "s", atMost: 10 };
-  yield { name: "Filtered redrive: examined", value: messages / redrive.seconds, unit: "messages/s" };
-  yield { name: "Filtered redrive: moved", value: moved / redrive.seconds, unit: "messages/s", atLeast: 50_000 };
-  yield { name: "Another queue's p99, quiet", value: quiet, unit: "ms" };
-  for (const [during, { p99Millis }] of Object.entries({ "`why`": why, "the redrive": redrive })) {
-    yield { name: `Another queue's p99 during ${during}`, value: p99Millis, unit: "ms" };
-    yield { name: "The same, against quiet", value: p99Millis / quiet, unit: "×", atMost: 2 };
+  yield { name: "`dlq why` of a million", value: why.seconds, unit: "s", atMost: 10 };
+  yield {
+    name: "`dlq redrive --where`, a third of a million",
+    value: moved / redrive.seconds,
+    unit: "moved/s",
+    atLeast: 50_000,
+  };
+  for (const [during, { p99Millis }] of Object.entries({ why, redrive })) {
+    const name = `Another queue's p99 during \`${during}\`; the target is twice its quiet p99`;
+    yield { name, value: p99Millis, unit: "ms", atMost: 2 * quiet };
   }
 }
 
-export const dlqCells = { distant, million, empty, dump, incident };
+export const dlqCells = { commands, region, incident, million, distant, empty };

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
@@ -29,6 +29,7 @@ const allowedCores = status("self", "Cpus_allowed_list")
     return Array.from({ length: last - first + 1 }, (_, i) => first + i);
   });
 export const cores = { server: allowedCores[0], client: allowedCores.at(-1) };
+cores.both = `${cores.server},${cores.client}`;
 
 // A child on one core. It gets none of the user's environment, so that no real credentials or settings reach it.
 export class Child {
@@ -71,6 +72,10 @@ export class Child {
   async succeeded() {
     const [code] = await this.closed;
     if (code !== 0) throw await this.failure();
+  }
+
+  moveTo(core) {
+    execFileSync("taskset", ["--all-tasks", "--cpu-list", "--pid", core, this.process.pid], { stdio: "ignore" });
   }
 
   // A paused server's background work waits for its own next turn, instead of slowing another's.

@@ -15,3 +15,6 @@ export async function inParallel(times, action) {
   };
   await Promise.all(Array.from({ length: 32 }, work));
 }
+
+// Compares a rate with that of the same work at a tenth of the size. It falls if the cost grows faster than the work.
+export const againstATenth = (value, smaller) => ({ value, ratio: value / smaller, than: "a tenth's", times: 0.8 });

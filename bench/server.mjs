@@ -170,5 +170,5 @@ export function startEphemeralNixie() {
 
 // A node of a cluster, which shares both cores with the others, the database and the generator.
 export function startNode(url) {
-  return Server.start(program("nixie"), [...listen, "--store", url], `${cores.server},${cores.client}`);
+  return Server.start(program("nixie"), [...listen, "--store", url], cores.both);
 }
