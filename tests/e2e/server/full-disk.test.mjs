@@ -4,6 +4,8 @@ import { randomBytes } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { test } from "node:test";
+import { everyFlow } from "../support/flows.mjs";
+import { isRetryable, keepRunning, standardLoad } from "../support/loads.mjs";
 import { run, scratchFolder } from "../support/processes.mjs";
 import { MIB, assertSameItems, createPair, createQueue, numbered, withIds } from "../support/queue.mjs";
 import { startServer } from "../support/server.mjs";
@@ -19,12 +21,13 @@ function onSmallDisk(folder) {
 const [unshare, ...probe] = onSmallDisk(scratchFolder());
 const skip = (await run(unshare, [...probe, "true"])).code !== 0 && "mounting is not permitted here";
 
-async function startOnSmallDisk(t) {
+async function startOnSmallDisk(t, args) {
   const disk = scratchFolder();
   const server = await startServer(t, {
     dataDir: path.join(disk, "data"),
     launcher: onSmallDisk(disk),
     protocol: "bulk",
+    args,
   });
   return { server, ballast: `/proc/${server.child.pid}/root${disk}/ballast` };
 }
@@ -103,4 +106,28 @@ test("a disk that another program fills completely costs no message and no resta
   await rm(ballast);
   await eventually(() => queue.send("after"));
   assertSameItems(new Set(await queue.listBodies()), [...numbered(3000), "after"]);
+});
+
+test("a mixed load loses nothing while the disk fills and empties under it", { skip }, async (t) => {
+  const { server, ballast } = await startOnSmallDisk(t, ["--functions"]);
+  const probes = await createQueue(server, "probes");
+  const loads = [await standardLoad(server), ...(await everyFlow(server))];
+  const running = keepRunning(loads.flatMap((load) => load.workers));
+  t.after(running.stop);
+  const goesOn = () => {
+    const goal = running.steps + 300;
+    return eventually(() => assert.ok(running.steps > goal));
+  };
+  for (let round = 0; round < 2; round++) {
+    await goesOn();
+    await assert.rejects(writeFile(ballast, Buffer.alloc(DISK_MIB * MIB)), { code: "ENOSPC" });
+    // Writes other than sends go on until the store needs more room.
+    await eventually(() => assert.rejects(probes.tag({ at: `${Date.now()}` }), isRetryable));
+    await rm(ballast);
+    await eventually(() => probes.send("m"));
+  }
+  await goesOn();
+  await running.stop();
+  assert.ifError(running.failures.find((error) => !isRetryable(error)));
+  await Promise.all(loads.map((load) => load.verify()));
 });

@@ -1,9 +1,34 @@
 // Loads that keep a ledger: `workers` to repeat while faults happen, and `verify` for afterwards. A call that a fault
 // cuts off may or may not have happened. One that was acknowledged must have.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createPair, createQueue, handlesOf, numbered, range, receiveCount } from "./queue.mjs";
 import { Random } from "./random.mjs";
 import { eventually } from "./wait.mjs";
+
+/** Repeats each of `workers`, with a pause after each step, until `stop()`. It counts `steps`, and keeps `failures`. */
+export function keepRunning(workers, pauseMs = 10) {
+  let stopped = false;
+  const running = { steps: 0, failures: [] };
+  const repeating = workers.map(async (worker) => {
+    while (!stopped) {
+      await worker().then(
+        () => ++running.steps,
+        (error) => running.failures.push(error),
+      );
+      await sleep(pauseMs);
+    }
+  });
+  running.stop = () => {
+    stopped = true;
+    return Promise.all(repeating);
+  };
+  return running;
+}
+
+/** Whether a call failed in a way that makes a client send it again. */
+export const isRetryable = (error) =>
+  /^(ECONN|EPIPE)/.test(error.code) || (error.reply?.status ?? error.$metadata?.httpStatusCode ?? error.actual) === 503;
 
 /** Sends, deletes, leases and dead-letters on `jobs` and `jobs-dlq`. */
 export async function standardLoad(server) {
@@ -69,17 +94,17 @@ export async function fifoLoad(server, name = "jobs.fifo") {
   const groups = new Map(numbered(6, "g").map((name) => [name, { sent: 0, delivered: 0, deleted: 0 }]));
 
   // Each batch starts with an acknowledged message, and an interrupted batch is sent again: both must be deduplicated.
-  const producer =
-    ([MessageGroupId, group]) =>
-    async () => {
-      const from = Math.max(group.sent - 1, 0);
-      const entries = range(5).map((n) => ({
-        MessageBody: `${from + n}`,
-        MessageDeduplicationId: `${MessageGroupId}-${from + n}`,
-      }));
-      await queue.sendAll(entries, { MessageGroupId });
-      group.sent = from + 5;
-    };
+  const produce = async ([MessageGroupId, group]) => {
+    const from = Math.max(group.sent - 1, 0);
+    const entries = range(5).map((n) => ({
+      MessageBody: `${from + n}`,
+      MessageDeduplicationId: `${MessageGroupId}-${from + n}`,
+    }));
+    await queue.sendAll(entries, { MessageGroupId });
+    group.sent = from + 5;
+  };
+  // Otherwise the backlog, and the time to drain it, would grow with the time that a test takes.
+  const producer = (entry) => () => (entry[1].sent - entry[1].deleted > 100 ? sleep(20) : produce(entry));
   const consume = async () => {
     const deletedBefore = new Map([...groups].map(([name, group]) => [name, group.deleted]));
     const messages = await queue.receive({ MaxNumberOfMessages: random.between(1, 10) });
@@ -104,7 +129,7 @@ export async function fifoLoad(server, name = "jobs.fifo") {
   };
 
   async function verify() {
-    await Promise.all([...groups].map((entry) => producer(entry)()));
+    await Promise.all([...groups].map(produce));
     const faults = [];
     await eventually(
       async () => {
