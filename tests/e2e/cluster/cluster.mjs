@@ -1,8 +1,10 @@
 // Nodes over one database, with links that a test can cut.
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import net from "node:net";
 import { request } from "../support/http.mjs";
 import { Server, balanced } from "../support/server.mjs";
+import { eventually } from "../support/wait.mjs";
 
 /** A TCP relay on loopback to `port()`. While it is `cut`, it swallows everything, as a broken network does. */
 export async function startRelay(t, port) {
@@ -75,9 +77,12 @@ export class Cluster {
     return this.#next.action(name, input);
   }
 
-  /** A node's metrics have only its own queues. */
-  async ownerOf(name) {
-    const pages = await Promise.all(this.nodes.map(({ url }) => request(`${url}/metrics`)));
-    return this.nodes[pages.findIndex(({ text }) => text.includes(`nixie_queue_messages{queue="${name}"`))];
+  /** A node's metrics have only its own queues. While a shard changes hands, none has them. */
+  ownerOf(name) {
+    return eventually(async () => {
+      const pages = await Promise.all(this.nodes.map(({ url }) => request(`${url}/metrics`)));
+      const owner = this.nodes[pages.findIndex(({ text }) => text.includes(`nixie_queue_messages{queue="${name}"`))];
+      return owner ?? assert.fail(`no node has ${name}`);
+    });
   }
 }

@@ -2,20 +2,21 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { request } from "../support/http.mjs";
-import { fifoLoad, standardLoad } from "../support/loads.mjs";
-import { freePort, startPostgres, urlOf } from "../support/postgres.mjs";
+import { fifoLoad, isRetryable, keepRunning, standardLoad } from "../support/loads.mjs";
+import { reservePort } from "../support/ports.mjs";
+import { startPostgres, urlOf } from "../support/postgres.mjs";
 import { createQueue, numbered, range } from "../support/queue.mjs";
 import { Server, balanced } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { Cluster, startRelay } from "./cluster.mjs";
 
-const isRetryable = (error) => /^(ECONN|EPIPE)/.test(error.code) || (error.reply?.status ?? error.actual) === 503;
-
-async function queueOf(cluster, owner, suffix, attributes) {
-  for (let n = 0; ; ++n) {
-    const queue = await createQueue(cluster, `jobs-${n}${suffix}`, attributes);
-    if ((await cluster.ownerOf(queue.name)) === owner) return queue;
-  }
+function queueOf(cluster, owner, suffix, attributes) {
+  let tries = 0;
+  return eventually(async () => {
+    const queue = await createQueue(cluster, `jobs-${tries++}${suffix}`, attributes);
+    assert.ok((await cluster.ownerOf(queue.name)) === owner, `${owner.url} owns none of ${tries} queues`);
+    return queue;
+  });
 }
 
 /**
@@ -26,37 +27,21 @@ async function underLoad(cluster, fault) {
   const standard = await standardLoad(cluster);
   const owner = await cluster.ownerOf("jobs");
   const { name } = await queueOf(cluster, owner, ".fifo", { VisibilityTimeout: 1 });
-  const loads = [standard, await fifoLoad(cluster, name)].map((load) => ({ ...load, calls: 0 }));
+  const loads = [standard, await fifoLoad(cluster, name)];
 
-  let running = true;
-  const failures = [];
-  const repeat = async (load, worker) => {
-    while (running) {
-      await worker().then(
-        () => ++load.calls,
-        (error) => failures.push(error),
-      );
-      await sleep(10);
-    }
-  };
-  const repeating = loads.flatMap((load) => load.workers.map((worker) => repeat(load, worker)));
+  const runs = loads.map((load) => keepRunning(load.workers));
   const isServing = () => {
-    const before = loads.map((load) => load.calls);
-    return eventually(() =>
-      assert.ok(
-        loads.every((load, index) => load.calls > before[index] + 100),
-        failures.at(-1),
-      ),
-    );
+    const goals = runs.map(({ steps }) => steps + 100);
+    return eventually(() => runs.forEach(({ steps, failures }, n) => assert.ok(steps > goals[n], failures.at(-1))));
   };
   try {
     await isServing();
     await fault(owner, isServing);
     await isServing();
   } finally {
-    running = false;
+    await Promise.all(runs.map((run) => run.stop()));
   }
-  await Promise.all(repeating);
+  const failures = runs.flatMap((run) => run.failures);
   assert.deepEqual(
     failures.filter((error) => !isRetryable(error)),
     [],
@@ -69,7 +54,7 @@ async function underLoad(cluster, fault) {
 async function relayedCluster(t, postgres) {
   const cluster = new Cluster();
   for (let count = 0; count < 3; ++count) {
-    const port = await freePort();
+    const port = await reservePort();
     const [database, peers] = [await startRelay(t, () => postgres.port), await startRelay(t, () => port)];
     const args = ["--advertise", `http://127.0.0.1:${peers.port}`];
     const node = new Server({ protocol: "bulk", store: urlOf(database.port), args });
@@ -128,7 +113,7 @@ test("an owner that its peers cannot reach gives its shards up", async (t) => {
   const cluster = await relayedCluster(t, await startPostgres(t));
   await underLoad(cluster, async (owner, isServing) => {
     owner.peers.cut = true;
-    await eventually(async () => assert.ok(![owner, undefined].includes(await cluster.ownerOf("jobs"))));
+    await eventually(async () => assert.ok((await cluster.ownerOf("jobs")) !== owner));
     await isServing();
     owner.peers.mend();
     await balanced(cluster.nodes);

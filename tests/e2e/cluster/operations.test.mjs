@@ -9,7 +9,8 @@ import { makeCertificate } from "../deployment/certificate.mjs";
 import { allow, credentialsOf, isAllowed, keyFileText, scratchFile } from "../deployment/keys.mjs";
 import { sqsClient } from "../support/clients.mjs";
 import { request } from "../support/http.mjs";
-import { Postgres, freePort, newSchema, sql, startPostgres, urlOf } from "../support/postgres.mjs";
+import { reservePort } from "../support/ports.mjs";
+import { Postgres, newSchema, sql, startPostgres, urlOf } from "../support/postgres.mjs";
 import { programPath, run, scratchFolder } from "../support/processes.mjs";
 import { arnOf, createQueue, numbered, redrivePolicy } from "../support/queue.mjs";
 import { Server, balanced } from "../support/server.mjs";
@@ -68,7 +69,7 @@ test("mistakes in the flags are refused, without showing the password", async ()
   for (const url of [
     "postgresql://a:hunter2@[::1",
     "postgresql://localhost:hunter2/x@127.0.0.1:1/b",
-    `postgresql://a:hunter2@127.0.0.1:${await freePort()}/b`,
+    `postgresql://a:hunter2@127.0.0.1:${await reservePort()}/b`,
   ])
     assert.doesNotMatch(await refusal("--store", url), /hunter2/);
 });
@@ -98,7 +99,7 @@ test("a node that cannot reach the owners fails its health check, and names the 
   const store = await newSchema(shared.url);
   const cluster = new Cluster();
   for (let count = 0; count < 2; ++count)
-    await cluster.add(t, new Server({ store, args: ["--advertise", `http://127.0.0.1:${await freePort()}`] }));
+    await cluster.add(t, new Server({ store, args: ["--advertise", `http://127.0.0.1:${await reservePort()}`] }));
   const [, second] = cluster.nodes;
   await second.child.waitForOutput(/cannot reach the node at http:.*--advertise/, "stderr");
   assert.equal((await request(`${second.url}/health`)).status, 503);
@@ -106,7 +107,7 @@ test("a node that cannot reach the owners fails its health check, and names the 
 
 test("a client cannot pass for a node, with made-up frames or recorded ones", async (t) => {
   const store = await newSchema(shared.url);
-  const port = await freePort();
+  const port = await reservePort();
   const relay = Object.assign(await startRelay(t, () => port), { recording: true });
   const cluster = await Cluster.start(t, { store });
   const watched = new Server({ protocol: "bulk", store, args: ["--advertise", `http://127.0.0.1:${relay.port}`] });

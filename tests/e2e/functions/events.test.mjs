@@ -39,7 +39,7 @@ functionTest(
       [1, 60],
       [2, 120],
     ]) {
-      await fn.noted(attempts);
+      await fn.failed(attempts);
       await server.advance(wait - 20);
       await sleep(200);
       assert.equal(fn.notes().length, attempts, "the retry came early");
@@ -109,7 +109,7 @@ functionTest("the events of a deleted alias or version go to the targets that it
   await fn.call("createAlias", { Name: "live", FunctionVersion: "$LATEST" });
   await fn.onEvents({ Qualifier: "live", DestinationConfig: { OnFailure: to(failed) } });
   for (const Qualifier of ["live", "1"]) await fn.submit(Qualifier, { Qualifier });
-  await fn.noted(2);
+  await fn.failed(2);
   await fn.call("deleteAlias", { Name: "live" });
   await fn.call("deleteFunction", { Qualifier: "1" });
   await server.advance(100);

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Lambda } from "@aws-sdk/client-lambda";
 import { settings } from "../support/clients.mjs";
+import { request } from "../support/http.mjs";
 import { ACCOUNT, REGION, scratchFolder } from "../support/processes.mjs";
 import { serverTest } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
@@ -117,6 +118,18 @@ export class TestFunction {
       const notes = this.notes();
       assert.equal(notes.length, count, `${this.name} noted ${JSON.stringify(notes).slice(0, 2000)}`);
       return notes;
+    });
+  }
+
+  /** Waits until the server knows of so many failures. A handler's note comes sooner, before any retry is timed. */
+  failed(count) {
+    return eventually(async () => {
+      const pages = await Promise.all(this.server.urls.map((url) => request(`${url}/metrics`)));
+      const line = `nixie_function_errors_total{function="${this.name}",region="${REGION}"} ${count}\n`;
+      assert.ok(
+        pages.some(({ text }) => text.includes(line)),
+        `no page has ${line}`,
+      );
     });
   }
 

@@ -46,7 +46,7 @@ async function deploy(server, file, { variables, ...settings } = {}) {
 /** Moves the clock through the retries of `events` failing events. */
 async function failThreeTimes(fn, events) {
   for (const attempt of [1, 2]) {
-    await fn.noted(events * attempt);
+    await fn.failed(events * attempt);
     await fn.server.advance(61 * attempt);
   }
   await fn.noted(events * 3);

@@ -1,11 +1,10 @@
 // Debian's PostgreSQL, on loopback, in a folder of its own.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { chmodSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import net from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { reservePort } from "./ports.mjs";
 import { Child, run } from "./processes.mjs";
 import { eventually } from "./wait.mjs";
 
@@ -21,14 +20,6 @@ async function succeed(exited) {
   const { code, stdout, stderr } = await exited;
   assert.equal(code, 0, stderr);
   return stdout.trim();
-}
-
-export async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 export const sql = (url, text) => succeed(run(tool("psql"), ["-XqAt", "-v", "ON_ERROR_STOP=1", "-c", text, url]));
@@ -57,7 +48,7 @@ export class Postgres {
   }
 
   async #choosePort() {
-    this.port = await freePort();
+    this.port = await reservePort();
     this.url = urlOf(this.port);
     return this;
   }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SQS_CLIENTS } from "./clients.mjs";
 import { jsonCall, request } from "./http.mjs";
+import { reservePort } from "./ports.mjs";
 import { newSchema } from "./postgres.mjs";
 import { Child, programPath, scratchFolder } from "./processes.mjs";
 import { eventually } from "./wait.mjs";
@@ -71,7 +72,7 @@ export class Server {
   }
 
   async #startProcess() {
-    const listen = ["--listen", `127.0.0.1:${this.port}`];
+    const listen = ["--listen", `127.0.0.1:${this.port || (await reservePort())}`];
     const [program, ...args] = [...this.#launcher, programPath("nixie"), ...listen, ...this.#args];
     this.child = new Child(program, args, { env: this.#env, timeoutMs: this.#lifeMs });
     this.url = (await this.child.waitForOutput(LISTENING))[2];
