@@ -1,7 +1,5 @@
 #include "options.h"
 
-#include <charconv>
-
 #include "base/text.h"
 #include "client/endpoint.h"
 #include "redrive/rate_control.h"
@@ -28,10 +26,7 @@ class Reader {
   }
 
   std::optional<double> positive(std::string_view name) {
-    const std::string text = arguments_.get(name);
-    double value = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), value).ptr != text.data() + text.size()) value = 0;
-    return read<double>(name, value, 0.001, 1e9, "a number from 0.001 to 1000000000");
+    return read(name, parse_real(arguments_.get(name)), 0.001, 1e9, "a number from 0.001 to 1000000000");
   }
 
   // A bare number is seconds.

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "commands.h"
 #include "redrive/alerts.h"
 #include "redrive/doctor.h"
@@ -12,7 +13,7 @@ using redrive::Survey;
 Status note_gaps(const Survey& survey) {
   for (const auto& [name, reason] : survey.unreadable)
     note(fmt::format("left out {}: {}", name, reason), Style::yellow);
-  if (!survey.unserved.empty()) note("this server does not list " + redrive::join(survey.unserved), Style::dim);
+  if (!survey.unserved.empty()) note("this server does not list " + join(survey.unserved), Style::dim);
   return survey.unreadable.empty() ? Status::done : Status::incomplete;
 }
 
@@ -52,14 +53,13 @@ Refusable<Status> list_dlqs(const Options& options) {
     const auto found = survey->queues.find(name);
     if (found == survey->queues.end()) {
       if (!survey->unreadable.contains(name)) {
-        note(fmt::format("{} is the DLQ of {}, but does not exist", name, redrive::join(sources.labels())),
-             Style::yellow);
+        note(fmt::format("{} is the DLQ of {}, but does not exist", name, join(sources.labels())), Style::yellow);
       }
       continue;
     }
     const client::QueueInfo& dlq = found->second;
     rows.push_back({name, grouped(dlq.depth.total()), grouped(dlq.depth.in_flight),
-                    redrive::describe_duration(dlq.retention), redrive::join(sources.labels())});
+                    redrive::describe_duration(dlq.retention), join(sources.labels())});
     write_dlq(json, dlq, sources);
   }
   const std::string none = fmt::format("Nothing in {} has a DLQ.\n", (*service)->connection.settings().region);

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "redrive/survey.h"
 #include "views.h"
 
@@ -17,7 +18,7 @@ std::string shares_text(const std::vector<triage::Share>& shares) {
     const std::string shown = name.empty() ? "unknown" : name;
     parts.push_back(shares.size() == 1 ? shown : fmt::format("{} ({})", shown, grouped(count)));
   }
-  return redrive::join(parts);
+  return join(parts);
 }
 
 std::string details(const triage::Cause& cause, Timestamp now) {

@@ -153,13 +153,6 @@ std::string utc(Timestamp time) {
                      t.substr(11, 2), t.substr(13, 2));
 }
 
-std::string shell_word(std::string_view text) {
-  if (!text.empty() && is_alphanumeric_or(text, "-_.:/")) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
-
 std::string shortened(std::string_view text, std::size_t max_bytes) {
   return fmt::format("{}{}", truncate_utf8(text, max_bytes), text.size() > max_bytes ? "..." : "");
 }

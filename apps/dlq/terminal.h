@@ -42,9 +42,6 @@ void catch_interrupts();
 // "2025-03-01 14:05:09 UTC"
 [[nodiscard]] std::string utc(Timestamp time);
 
-// As one word of a POSIX shell.
-[[nodiscard]] std::string shell_word(std::string_view text);
-
 // At most `max_bytes` of it, and "..." if there is more.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t max_bytes);
 

@@ -16,11 +16,7 @@ namespace {
 // The dlq beside this program, as a shell takes it.
 std::string dlq_command() {
   std::error_code ignored;
-  std::string path = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("dlq");
-  if (is_alphanumeric_or(path, "/._-")) return path;
-  std::string quoted = "'";
-  for (const char c : path) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return quoted + "'";
+  return shell_word(std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("dlq").native());
 }
 
 Fallible<> run_server(const Options& options) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "aws/message_attributes.h"
+#include "base/text.h"
 
 namespace nixie::alarm {
 namespace {
@@ -79,7 +80,7 @@ aws::Result<std::size_t> choose(std::string_view parameter, std::string_view val
 
 aws::Result<> check_text(std::string_view parameter, std::string_view text, std::size_t least, std::size_t most) {
   if (text.empty() && least > 0) return aws::missing_parameter(parameter);
-  const std::size_t characters = std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  const std::size_t characters = count_characters(text);
   if (characters > most) {
     return aws::error(aws::Code::cloudwatch_validation, "{} has {} characters, and may have at most {}.", parameter,
                       characters, most);

@@ -11,6 +11,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
+TEST(Text, ComesApartIntoCharactersAndStrayBytes) {
+  std::vector<std::string_view> pieces;
+  for (std::string_view rest = "a\xc3\xa9\xe2\x80z\xff"; !rest.empty();) pieces.push_back(take_character(rest));
+  EXPECT_EQ(pieces, (std::vector<std::string_view>{"a", "\xc3\xa9", "\xe2", "\x80", "z", "\xff"}));
+  EXPECT_EQ(count_characters("a\xc3\xa9"), 2);
+  EXPECT_EQ(unicode_escape("\x7f") + unicode_escape("\xc2\x9b") + unicode_escape("\xe2\x80\xa8"),
+            R"(\u007f\u009b\u2028)");
+  EXPECT_EQ(shell_word("a/b") + shell_word("") + shell_word("it's"), R"(a/b'''it'\''s')");
+}
+
 TEST(Encodings, GiveBackAnyBytes) {
   EXPECT_TRUE(rc::check([](const std::string& bytes, std::uint64_t number) {
     RC_ASSERT(from_base64(to_base64(bytes)) == bytes);
@@ -51,4 +61,5 @@ TEST(Durations, NeedAUnit) {
 }
 
 }  // namespace
+
 }  // namespace nixie

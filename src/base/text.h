@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@ namespace nixie {
 
 // The whole of `text` as a decimal integer.
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
+
+// The same of a finite number, which may have a fraction or an exponent.
+[[nodiscard]] std::optional<double> parse_real(std::string_view text);
 
 // "true" or "false" in any letter case.
 [[nodiscard]] std::optional<bool> parse_boolean(std::string_view text);
@@ -32,7 +36,21 @@ namespace nixie {
 // The pieces between separators, empty ones included. They point into `text`.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
+[[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+// As one word of a POSIX shell.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 [[nodiscard]] bool is_utf8(std::string_view text);
+
+// Of UTF-8 text.
+[[nodiscard]] std::size_t count_characters(std::string_view text);
+
+// Removes and returns the first character, or the first byte if that starts none. `text` must not be empty.
+std::string_view take_character(std::string_view& text);
+
+// JSON's \u escape of one character below U+10000.
+[[nodiscard]] std::string unicode_escape(std::string_view character);
 
 // The longest prefix of at most `max_bytes` that does not end inside a character.
 [[nodiscard]] std::string_view truncate_utf8(std::string_view text, std::size_t max_bytes);
@@ -40,5 +58,8 @@ namespace nixie {
 // `text` as it is safe to put on one line of a terminal or log: control characters (C1 and the marks that change
 // the writing direction too) and bytes that are not UTF-8 become escapes such as \x1b.
 [[nodiscard]] std::string printable(std::string_view text);
+
+// `text` as it is if it is UTF-8, and otherwise as `printable` gives it.
+[[nodiscard]] std::string utf8_or_printable(std::string_view text);
 
 }  // namespace nixie

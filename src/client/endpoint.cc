@@ -50,10 +50,10 @@ std::optional<Url> Url::parse(std::string_view text) {
     const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
     return std::string(value == nullptr ? "" : value);
   };
-  Url url{.scheme = part(CURLUPART_SCHEME), .host = part(CURLUPART_HOST), .path = part(CURLUPART_PATH)};
+  Url url{.scheme = part(CURLUPART_SCHEME), .host = to_lower(part(CURLUPART_HOST)), .path = part(CURLUPART_PATH)};
   if (url.scheme != "http" && url.scheme != "https") return std::nullopt;
   if (!part(CURLUPART_USER).empty() || !part(CURLUPART_QUERY).empty() || !part(CURLUPART_FRAGMENT).empty()) return {};
-  std::ranges::transform(url.host, url.host.begin(), ascii_lower);
+
   const std::string port = part(CURLUPART_PORT);
   url.authority = port.empty() ? url.host : url.host + ":" + port;
   return url;

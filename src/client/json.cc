@@ -137,16 +137,9 @@ std::string safe_for_terminal(std::string json) {
   if (!json.contains('\x7f') && !json.contains('\xc2') && !json.contains('\xe2')) return json;
   std::string safe;
   for (std::string_view rest = json; !rest.empty();) {
-    const int length = std::countl_one(static_cast<unsigned char>(rest.front()));
-    const std::string_view character = rest.substr(0, std::max(length, 1));
-    rest.remove_prefix(character.size());
-    if ((length == 0 && character != "\x7f") || printable(character) == character) {
-      safe += character;
-      continue;
-    }
-    unsigned code = static_cast<unsigned char>(character.front()) & (0x7fU >> length);
-    for (const unsigned char byte : character.substr(1)) code = (code << 6) | (byte & 0x3f);
-    safe += fmt::format("\\u{:04x}", code);
+    const std::string_view character = take_character(rest);
+    const bool harmless = character < "\x7f" || printable(character) == character;
+    safe += harmless ? character : unicode_escape(character);
   }
   return safe;
 }

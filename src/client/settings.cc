@@ -54,8 +54,7 @@ Fallible<Sections> read_sections(const std::string& path) {
     if (separator == std::string_view::npos || section == nullptr) {
       return failure("{}, line {}: expected a [section], or \"name = value\" inside one", path, number);
     }
-    std::string name(trim(line.substr(0, separator)));
-    std::ranges::transform(name, name.begin(), ascii_lower);
+    const std::string name = to_lower(trim(line.substr(0, separator)));
     (*section)[nested ? fmt::format("{}.{}", parent, name) : name] = trim(line.substr(separator + 1));
     if (nested) continue;
     parent = (*section)[name].empty() ? name : "";

@@ -46,19 +46,16 @@ std::string_view string_in(const json::value* value) {
   return value != nullptr && value->is_string() ? std::string_view(value->get_string()) : std::string_view();
 }
 
-std::string as_utf8(std::string_view text) {
-  return is_utf8(text) ? std::string(text) : printable(text);
-}
-
 std::string error_words(std::string_view text) {
-  const std::string words = escape_noncharacters(as_utf8(truncate_utf8(text, queue::max_error_bytes)));
+  const std::string words = escape_noncharacters(utf8_or_printable(truncate_utf8(text, queue::max_error_bytes)));
   return std::string(truncate_utf8(words, queue::max_error_bytes));
 }
 
 }  // namespace
 
 Completion Completion::error(std::string_view type, std::string_view message) {
-  return {Kind::function_error, json::serialize(json::object{{"errorType", type}, {"errorMessage", as_utf8(message)}})};
+  return {Kind::function_error,
+          json::serialize(json::object{{"errorType", type}, {"errorMessage", utf8_or_printable(message)}})};
 }
 
 Fault Fault::of(std::string_view payload) {
@@ -94,7 +91,7 @@ std::string escape_noncharacters(std::string_view text) {
 std::string as_json(std::string_view text) {
   if (text.empty()) return "null";
   return check_json(text) ? escape_noncharacters(text)
-                          : escape_noncharacters(json::serialize(json::string_view(as_utf8(text))));
+                          : escape_noncharacters(json::serialize(json::string_view(utf8_or_printable(text))));
 }
 
 Fallible<std::set<std::string>> item_failures_of(std::string_view reply) {

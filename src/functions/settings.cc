@@ -120,8 +120,7 @@ aws::Result<> check_range(std::string_view parameter, std::optional<std::int64_t
 }
 
 aws::Result<> check_length(std::string_view parameter, std::string_view text, std::size_t most) {
-  const std::size_t characters = std::ranges::count_if(text, [](unsigned char c) { return (c & 0xc0) != 0x80; });
-  if (characters <= most) return {};
+  if (count_characters(text) <= most) return {};
   return aws::invalid_value(parameter, text, fmt::format("It can have at most {} characters.", most));
 }
 

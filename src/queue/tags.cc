@@ -13,10 +13,6 @@ using aws::Code;
 
 constexpr std::size_t max_tags = 50;
 
-std::size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
-}
-
 // "a=1 b=2" as a map; empty if a word has no "=" or comes twice.
 StringMap settings_of(const std::vector<std::string_view>& words) {
   StringMap settings;
@@ -100,7 +96,7 @@ aws::Result<> apply_policy_tag(std::string_view key, std::string_view value, boo
 aws::Result<StringMap> with_plain_tags(StringMap tags, const StringMap& set, const std::vector<std::string>& removed) {
   for (const auto& key : removed) tags.erase(key);
   for (const auto& [key, value] : set) {
-    if (key.empty() || characters_in(key) > 128 || characters_in(value) > 256 || !aws::is_message_text(key) ||
+    if (key.empty() || count_characters(key) > 128 || count_characters(value) > 256 || !aws::is_message_text(key) ||
         !aws::is_message_text(value)) {
       return aws::invalid_value("Tags", key, "A tag's key is 1 to 128 characters of text, and its value at most 256.");
     }

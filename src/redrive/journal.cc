@@ -183,7 +183,7 @@ Fallible<> Journal::flush() {
     JsonWriter start = line_for("start");
     start.field("action", job_.action);
     for (const auto& [name, value] : job_.fields) {
-      start.field_unless_empty(name, is_utf8(value) ? value : printable(value));
+      start.field_unless_empty(name, utf8_or_printable(value));
     }
     pending_.insert(0, start.finish() + '\n');
   }

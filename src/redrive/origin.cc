@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "redrive/notification.h"
 #include "triage/dead_letter.h"
 

@@ -123,12 +123,6 @@ Refusable<Target> target_of_subscription(client::Sqs& sqs, const aws::Arn& arn) 
 
 }  // namespace
 
-std::string join(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : ", ").append(word);
-  return text;
-}
-
 std::vector<std::string> names_of(const std::vector<QueueArn>& queues) {
   std::vector<std::string> names;
   names.reserve(queues.size());

@@ -57,8 +57,6 @@ struct Target {
 // Up to three of `names` that look like `name`, the nearest first.
 [[nodiscard]] std::vector<std::string> near_names(std::string_view name, const std::vector<std::string>& names);
 
-// "a, b, c"
-[[nodiscard]] std::string join(const std::vector<std::string>& words);
 [[nodiscard]] std::vector<std::string> names_of(const std::vector<client::QueueArn>& queues);
 
 }  // namespace nixie::redrive

@@ -1,8 +1,5 @@
 #include "resources/entry.h"
 
-#include <charconv>
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include "api/call.h"
@@ -18,12 +15,6 @@ std::string camel_case(std::string_view key) {
     name.append(1, static_cast<char>(word.front() - 'a' + 'A')).append(word.substr(1));
   }
   return name;
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace
@@ -78,7 +69,7 @@ json::value Entry::value(const Yaml& node, Type type) {
   if (type == Type::document) return json::string(node.text_or_json());
   if (const auto flag = parse_boolean(node.text); flag && type == Type::flag) return *flag;
   if (const auto integer = parse_integer(node.text); integer && type == Type::integer) return *integer;
-  if (const auto number = parse_number(node.text); number && type == Type::number) return *number;
+  if (const auto number = parse_real(node.text); number && type == Type::number) return *number;
   refuse(node, fmt::format("{} takes {}", aws::excerpt(node.key),
                            type == Type::flag      ? "true or false"
                            : type == Type::integer ? "a whole number, with no unit"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/digest.h"
+#include "base/text.h"
 #include "triage/diagnosis.h"
 #include "triage/text.h"
 

@@ -7,6 +7,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/value.hpp>
 
+#include "base/text.h"
 #include "triage/text.h"
 
 namespace nixie::triage {

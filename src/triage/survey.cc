@@ -19,8 +19,7 @@ constexpr std::size_t min_repeats = 6;    // a value may come fewer times by coi
 constexpr std::size_t max_standouts = 3;  // of one field
 
 bool key_mentions(const Field& field, std::initializer_list<std::string_view> words) {
-  std::string key = field.key;
-  std::ranges::transform(key, key.begin(), ascii_lower);
+  const std::string key = to_lower(field.key);
   return std::ranges::any_of(words, [&](std::string_view word) { return key.contains(word); });
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,7 +15,5 @@ namespace nixie::triage {
 
 // At most about `max_bytes` of `text`, fit for one line of a terminal.
 [[nodiscard]] std::string abridge(std::string_view text, std::size_t max_bytes);
-
-[[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
 
 }  // namespace nixie::triage

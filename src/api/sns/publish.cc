@@ -131,8 +131,7 @@ aws::Result<aws::MessageAttributes> attributes_of(sqs::AttributeValues values) {
 }
 
 bool is_subject(std::string_view text) {
-  return !text.empty() && is_utf8(text) &&
-         std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }) <= 100 &&
+  return !text.empty() && is_utf8(text) && count_characters(text) <= 100 &&
          std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; });
 }
 
