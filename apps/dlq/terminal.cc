@@ -9,7 +9,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "aws/sigv4.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "redrive/survey.h"
@@ -148,9 +147,8 @@ std::string grouped(std::uint64_t number) {
 }
 
 std::string utc(Timestamp time) {
-  const std::string t = aws::amz_date(std::clamp(time, Timestamp(), from_epoch_millis(253'402'300'799'000)));
-  return fmt::format("{}-{}-{} {}:{}:{} UTC", t.substr(0, 4), t.substr(4, 2), t.substr(6, 2), t.substr(9, 2),
-                     t.substr(11, 2), t.substr(13, 2));
+  constexpr Timestamp end_of_year_9999 = from_epoch_millis(253'402'300'799'000);
+  return format_utc(std::clamp(time, Timestamp(), end_of_year_9999), "%Y-%m-%d %H:%M:%S UTC");
 }
 
 std::string shortened(std::string_view text, std::size_t max_bytes) {

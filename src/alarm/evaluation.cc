@@ -45,9 +45,7 @@ std::string_view was(std::size_t count) {
 
 // 21.5 (31/01/27 12:00:00)
 std::string quote(const Datapoint& datapoint) {
-  const std::string time = aws::iso_time(datapoint.start);
-  return fmt::format("{} ({}/{}/{} {})", aws::decimal(datapoint.value), time.substr(8, 2), time.substr(5, 2),
-                     time.substr(2, 2), time.substr(11, 8));
+  return fmt::format("{} ({})", aws::decimal(datapoint.value), format_utc(datapoint.start, "%d/%m/%y %H:%M:%S"));
 }
 
 }  // namespace
@@ -104,12 +102,12 @@ std::string reason_data_for(const Rule& rule, const Verdict& verdict, Timestamp 
   std::vector<double> values;
   std::optional<std::string> start;
   for (std::size_t i = std::min(most_recent, verdict.datapoints.size()); i-- > 0;) {
-    if (!start) start = document_time(verdict.datapoints[i].start);
+    if (!start) start = aws::iso_time_with_offset(verdict.datapoints[i].start);
     values.push_back(verdict.datapoints[i].value);
   }
   return aws::to_json(Object{[&](auto& field) {
     field("version", "1.0");
-    field("queryDate", document_time(now));
+    field("queryDate", aws::iso_time_with_offset(now));
     field("startDate", start);
     field("statistic", name_of(rule.statistic));
     field("period", rule.period / std::chrono::seconds(1));

@@ -16,10 +16,4 @@ struct Object {
 template <class Members>
 Object(Members) -> Object<Members>;
 
-// 2027-01-04T01:02:03.456+0000
-[[nodiscard]] inline std::string document_time(Timestamp time) {
-  std::string text = aws::iso_time(time);
-  return text.replace(text.size() - 1, 1, "+0000");
-}
-
 }  // namespace nixie::alarm

@@ -84,10 +84,10 @@ std::string topic_message(const Alarm& alarm, const Status& before) {
     field("AlarmName", config.name);
     field("AlarmDescription", or_null(config.description));
     field("AWSAccountId", alarm.arn.account());
-    field("AlarmConfigurationUpdatedTimestamp", document_time(alarm.configured_at));
+    field("AlarmConfigurationUpdatedTimestamp", aws::iso_time_with_offset(alarm.configured_at));
     field("NewStateValue", name_of(alarm.status.state));
     field("NewStateReason", alarm.status.reason);
-    field("StateChangeTime", document_time(alarm.status.since));
+    field("StateChangeTime", aws::iso_time_with_offset(alarm.status.since));
     field("Region", display_name(alarm.arn.region()));
     field("AlarmArn", alarm.arn.arn());
     field("OldStateValue", name_of(before.state));
@@ -103,7 +103,7 @@ std::string function_event(const Alarm& alarm, const Status& before) {
       field("value", name_of(status.state));
       field("reason", status.reason);
       if (!status.reason_data.empty()) field("reasonData", status.reason_data);
-      field("timestamp", document_time(status.since));
+      field("timestamp", aws::iso_time_with_offset(status.since));
     }};
   };
   Object metric{[&](auto& field) {
@@ -136,7 +136,7 @@ std::string function_event(const Alarm& alarm, const Status& before) {
     field("source", "aws.cloudwatch");
     field("alarmArn", alarm.arn.arn());
     field("accountId", alarm.arn.account());
-    field("time", document_time(alarm.status.since));
+    field("time", aws::iso_time_with_offset(alarm.status.since));
     field("region", alarm.arn.region());
     field("alarmData", data);
   }});
@@ -146,7 +146,7 @@ std::string mail_text(const Alarm& alarm, const Status& before) {
   const MetricId& metric = alarm.source.metric;
   std::string text =
       fmt::format("The alarm \"{}\" went from {} to {} at {}.\n\n{}\n\n", alarm.config.name, name_of(before.state),
-                  name_of(alarm.status.state), document_time(alarm.status.since), alarm.status.reason);
+                  name_of(alarm.status.state), aws::iso_time_with_offset(alarm.status.since), alarm.status.reason);
   if (alarm.config.description) text += *alarm.config.description + "\n\n";
   text += fmt::format("Metric: {} {}\n", metric.space, metric.name);
   for (const auto& [name, value] : metric.dimensions) text += fmt::format("{}: {}\n", name, value);

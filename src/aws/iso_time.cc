@@ -10,11 +10,12 @@
 namespace nixie::aws {
 
 std::string iso_time(Timestamp time) {
-  const std::time_t seconds = epoch_seconds(time);
-  std::tm fields{};
-  std::array<char, 32> text{};
-  const std::size_t size = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &fields));
-  return fmt::format("{}.{:03}Z", std::string_view(text.data(), size), epoch_millis(time) % 1000);
+  return fmt::format("{}.{:03}Z", format_utc(time, "%Y-%m-%dT%H:%M:%S"), epoch_millis(time) % 1000);
+}
+
+std::string iso_time_with_offset(Timestamp time) {
+  std::string text = iso_time(time);
+  return text.replace(text.size() - 1, 1, "+0000");
 }
 
 std::optional<Timestamp> parse_iso_time(std::string_view text) {

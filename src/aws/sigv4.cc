@@ -88,10 +88,7 @@ std::string SigningKey::authorization(std::string_view access_key_id, const Sign
 }
 
 std::string amz_date(Timestamp time) {
-  const std::time_t seconds = epoch_seconds(time);
-  std::tm fields{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &fields))};
+  return format_utc(time, "%Y%m%dT%H%M%SZ");
 }
 
 std::optional<Timestamp> parse_amz_date(std::string_view text) {

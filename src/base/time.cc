@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <utility>
 
 #include "base/text.h"
@@ -12,6 +13,13 @@ using namespace std::chrono_literals;
 
 Timestamp wall_time() {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
+std::string format_utc(Timestamp time, const char* pattern) {
+  const std::time_t seconds = epoch_seconds(time);
+  std::tm fields{};
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), pattern, gmtime_r(&seconds, &fields))};
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {

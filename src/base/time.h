@@ -25,6 +25,9 @@ inline constexpr Timestamp never = Timestamp::max();
 
 [[nodiscard]] Timestamp wall_time();
 
+// By a pattern of strftime's, in at most 63 bytes.
+[[nodiscard]] std::string format_utc(Timestamp time, const char* pattern);
+
 // Reads a whole number and a unit (ms, s, m, h or d), or several in a row: "250ms", "1h30m". At most ten years.
 [[nodiscard]] std::optional<Duration> parse_duration(std::string_view text);
 

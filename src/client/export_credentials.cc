@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "aws/iso_time.h"
 #include "client/json.h"
 #include "client/settings.h"
 
@@ -15,15 +16,6 @@ namespace nixie::client {
 namespace {
 
 constexpr std::size_t max_output_bytes = 1 << 20;
-
-// ISO 8601 with a zone, and perhaps a fraction of a second.
-std::optional<Timestamp> parse_time(const std::string& text) {
-  std::tm fields{};
-  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
-  if (rest == nullptr || strptime(rest + std::strspn(rest, ".0123456789"), "%z", &fields) == nullptr) return {};
-  const long offset = fields.tm_gmtoff;
-  return from_epoch_millis((timegm(&fields) - offset) * 1000);
-}
 
 // The program keeps our standard error, for its own explanations and prompts.
 Fallible<std::string> output_of(std::vector<std::string> command) {
@@ -69,7 +61,7 @@ Fallible<Credentials> export_credentials(const std::string& profile) {
 
   JsonParser parser;
   const Json json = parser.parse(*output).value_or(Json());
-  const auto expires = json["Expiration"] ? parse_time(json["Expiration"].text()) : never;
+  const auto expires = json["Expiration"] ? aws::parse_iso_time(json["Expiration"].text()) : never;
   if (!json["AccessKeyId"] || !json["SecretAccessKey"] || !expires) return none("its output is not understood");
   return Credentials{json["AccessKeyId"].text(), json["SecretAccessKey"].text(), json["SessionToken"].text(), *expires};
 }

@@ -29,14 +29,6 @@ std::string header_text(std::string_view given, std::string_view plain_signs) {
   return words;
 }
 
-std::string mail_date(Timestamp time) {
-  const std::time_t seconds = epoch_seconds(time);
-  std::tm fields{};
-  std::array<char, 40> text{};
-  return {text.data(),
-          std::strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S +0000", gmtime_r(&seconds, &fields))};
-}
-
 std::string subject_of(const topic::Envelope& envelope) {
   if (envelope.type == "SubscriptionConfirmation") return "Nixie Notification - Subscription Confirmation";
   if (envelope.type == "UnsubscribeConfirmation") return "Nixie Notification - Unsubscribe Confirmation";
@@ -89,8 +81,9 @@ void Mailer::operator()(http::Client& client, const queue::QueueName& subscripti
       "auto-generated\r\n"
       "MIME-Version: 1.0\r\nContent-Type: text/plain; charset=UTF-8\r\nContent-Transfer-Encoding: base64\r\n\r\n{}",
       header_text(round.display_name.empty() ? "Nixie Notifications" : round.display_name, " -_"), from, round.endpoint,
-      header_text(subject_of(envelope), R"( !"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)"), mail_date(wall_time()), id,
-      from.substr(from.find('@')), encoded_body(round.protocol == topic::Protocol::email ? prose_of(envelope) : body));
+      header_text(subject_of(envelope), R"( !"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)"),
+      format_utc(wall_time(), "%a, %d %b %Y %H:%M:%S +0000"), id, from.substr(from.find('@')),
+      encoded_body(round.protocol == topic::Protocol::email ? prose_of(envelope) : body));
   client.send({server.url, from, round.endpoint, share(text), server.encrypted, mail_timeout},
               [done = std::move(done)](const auto& reply) mutable {
                 if (reply) return done("", false);

@@ -1,7 +1,6 @@
 #include "api/lambda/configuration.h"
 
 #include "api/access/rights.h"
-#include "aws/iso_time.h"
 
 namespace nixie::api::lambda {
 
@@ -32,12 +31,6 @@ Reply<> require_rights_for(Call& call, const SettingsChange& change) {
   if (change.dead_letter.value.value_or("").empty()) co_return {};
   auto allowed = require_sending(call, *change.dead_letter.value);
   co_return co_await allowed;
-}
-
-std::string last_modified(Timestamp time) {
-  std::string text = aws::iso_time(time);
-  text.pop_back();
-  return text + "+0000";
 }
 
 Configuration Configuration::qualified(const Function& function, VersionPointer version) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/lambda/shapes.h"
+#include "aws/iso_time.h"
 
 // A version's settings, as requests give them and as replies show them.
 namespace nixie::api::lambda {
@@ -60,9 +61,6 @@ struct SettingsChange {
 // The function will run with the role, and send its dead letters, for whoever names them.
 Reply<> require_rights_for(Call& call, const SettingsChange& change);
 
-// 2027-01-04T01:02:03.456+0000
-[[nodiscard]] std::string last_modified(Timestamp time);
-
 // Changes take effect before they are answered, so the states are always final.
 struct Configuration {
   std::optional<Address> address;
@@ -86,7 +84,7 @@ struct Configuration {
     field("Description", settings.description);
     field("Timeout", settings.timeout_seconds);
     field("MemorySize", settings.memory_megabytes);
-    field("LastModified", last_modified(version->modified_at));
+    field("LastModified", aws::iso_time_with_offset(version->modified_at));
     field("Version", version->name());
     field("RevisionId", version->revision);
     field("State", "Active");
