@@ -111,9 +111,8 @@ MetricId metric_of(const Origin& origin, const queue::QueueName& resource, std::
 std::optional<queue::QueueName> resource_of(const MetricId& metric, std::string_view account) {
   const Origin* origin = origin_of(metric);
   if (origin == nullptr) return std::nullopt;
-  return queue::QueueName::of_resource(fmt::format("arn:{}:{}:{}:{}:{}{}", aws::partition_of(metric.region),
-                                                   origin->service, metric.region, account, origin->prefix,
-                                                   metric.dimensions.begin()->second));
+  const std::string name = std::string(origin->prefix) + metric.dimensions.begin()->second;
+  return queue::QueueName::of_resource(aws::arn_of(origin->service, metric.region, account, name));
 }
 
 std::span<const Counted> counted_metrics() {

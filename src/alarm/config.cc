@@ -120,7 +120,7 @@ aws::Result<Definition> Definition::of(std::string_view region, std::string_view
 }
 
 std::string alarm_arn(std::string_view region, std::string_view account, std::string_view name) {
-  return fmt::format("arn:{}:cloudwatch:{}:{}:alarm:{}", aws::partition_of(region), region, account, name);
+  return aws::arn_of("cloudwatch", region, account, std::string("alarm:").append(name));
 }
 
 }  // namespace nixie::alarm

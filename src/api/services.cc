@@ -21,8 +21,7 @@ struct Identity {
 
 Reply<Identity> get_caller_identity(Call& call, Nothing& /*request*/) {
   if (call.intent.key) co_return Identity{call.intent.key->id, call.intent.key->principal};
-  co_return Identity{std::string(account_id),
-                     fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id)};
+  co_return Identity{std::string(account_id), aws::root_of(account_id, call.region)};
 }
 
 Service with_actions(Service service, std::initializer_list<void (*)(Actions&)> files) {

@@ -42,4 +42,13 @@ std::string_view partition_of(std::string_view region) {
   return "aws";
 }
 
+std::string arn_of(std::string_view service, std::string_view region, std::string_view account,
+                   std::string_view resource) {
+  return fmt::format("arn:{}:{}:{}:{}:{}", partition_of(region), service, region, account, resource);
+}
+
+std::string root_of(std::string_view account, std::string_view region) {
+  return fmt::format("arn:{}:iam::{}:root", partition_of(region), account);
+}
+
 }  // namespace nixie::aws

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "alarm/watch.h"
+#include "aws/arn.h"
 #include "aws/encode.h"
 #include "base/digest.h"
 #include "demo/resources.h"
@@ -113,7 +114,7 @@ class Incident {
   }
 
   [[nodiscard]] std::string topic_arn(std::string_view name) const {
-    return fmt::format("arn:aws:sns:{}:{}:{}", region, account_, name);
+    return aws::arn_of("sns", region, account_, name);
   }
 
   aws::Result<> set_stage(queue::Catalog& catalog, queue::Turn& turn) {

@@ -50,7 +50,7 @@ bool is_qualifier(std::string_view text) {
 }
 
 std::string arn_prefix(std::string_view region, std::string_view account) {
-  return fmt::format("arn:{}:lambda:{}:{}:", aws::partition_of(region), region, account);
+  return aws::arn_of("lambda", region, account, "");
 }
 
 }  // namespace nixie::functions

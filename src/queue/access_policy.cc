@@ -94,7 +94,7 @@ aws::Result<std::string> with_permission(std::string_view policy, const QueueNam
     if (account.size() != 12 || !std::ranges::all_of(account, is_ascii_digit)) {
       return aws::invalid_value("AWSAccountIds", account, "An account id is twelve digits.");
     }
-    principals.emplace_back(fmt::format("arn:{}:iam::{}:root", aws::partition_of(queue.region()), account));
+    principals.emplace_back(aws::root_of(account, queue.region()));
   }
   const bool topic = queue.service() == "sns";
   const std::string service = topic ? "SNS:" : "SQS:";

@@ -36,7 +36,7 @@ std::string Scope::arn_of(std::string_view kind, std::string_view name) const {
                                    : kind == "function" ? "lambda"
                                                         : "cloudwatch";
   const std::string prefix = kind == "queue" || kind == "topic" ? "" : fmt::format("{}:", kind);
-  return fmt::format("arn:{}:{}:{}:{}:{}{}", aws::partition_of(region), service, region, api::account_id, prefix, name);
+  return aws::arn_of(service, region, api::account_id, prefix + std::string(name));
 }
 
 Entry::Entry(const Yaml& node, const Scope& scope, Resource& resource)

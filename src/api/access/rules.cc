@@ -95,8 +95,8 @@ struct AlarmNames {
 
 aws::Result<std::vector<std::string>> resources_of(const Call& call, const Rule& rule, const aws::Node& request) {
   const auto local = [&](std::string_view name, std::string_view kind = {}) {
-    return fmt::format("arn:{}:{}:{}:{}:{}{}", aws::partition_of(call.region),
-                       rule.service == "nixie" ? "sqs" : rule.service, call.region, account_id, kind, name);
+    return aws::arn_of(rule.service == "nixie" ? "sqs" : rule.service, call.region, account_id,
+                       std::string(kind).append(name));
   };
   std::vector<std::string> resources;
   if (rule.naming == Naming::later) return resources;

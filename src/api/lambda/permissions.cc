@@ -59,8 +59,7 @@ struct Statement {
     if (who == "*") {
       field("Principal", who);
     } else if (std::ranges::all_of(who, is_ascii_digit)) {
-      const std::string_view partition = aws::partition_of(resource.function.region());
-      field("Principal", Only{"AWS", fmt::format("arn:{}:iam::{}:root", partition, who)});
+      field("Principal", Only{"AWS", aws::root_of(who, resource.function.region())});
     } else {
       field("Principal", Only{who.starts_with("arn:") ? "AWS" : "Service", who});
     }

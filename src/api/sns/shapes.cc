@@ -21,7 +21,7 @@ aws::Result<StringMap> changed_tags(StringMap tags, const std::vector<Tag>& adde
 }
 
 std::string arn_of_topic(const Call& call, std::string_view name) {
-  return fmt::format("arn:{}:sns:{}:{}:{}", aws::partition_of(call.region), call.region, account_id, name);
+  return aws::arn_of("sns", call.region, account_id, name);
 }
 
 aws::Result<queue::QueueName> name_in(const Call& call, std::string_view parameter, std::string_view arn) {

@@ -115,9 +115,7 @@ Reply<SubscriptionReply> subscribe_endpoint(Call& call, SubscribeRequest& reques
   const auto protocol = checked_protocol(call, request);
   NIXIE_CO_TRY(protocol);
   request.application.protocol = *protocol;
-  request.application.principal = call.intent.key
-                                      ? call.intent.key->principal
-                                      : fmt::format("arn:{}:iam::{}:root", aws::partition_of(call.region), account_id);
+  request.application.principal = call.intent.key ? call.intent.key->principal : aws::root_of(account_id, call.region);
   if (const auto target = topic::target_of(*protocol, request.application.endpoint)) {
     auto required = require_sending(call, target->arn());
     NIXIE_CO_TRY(co_await required);
