@@ -65,10 +65,6 @@ Fallible<Keys> parse_keys(const std::string& text, std::string_view account) {
 
 }  // namespace
 
-std::string Keyring::random_seed() {
-  return fmt::format("{:x}{:x}{:x}{:x}", random64(), random64(), random64(), random64());
-}
-
 Fallible<std::size_t> Keyring::load(const std::string& path) {
   auto text = read_text_file(path);
   NIXIE_TRY(text);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "access/policy.h"
+#include "base/digest.h"
 
 namespace nixie::access {
 
@@ -39,11 +40,9 @@ class Keyring {
   [[nodiscard]] KeyPointer function_key(std::string_view id) const;
 
   std::string account_;
-  std::string function_seed_ = random_seed();
+  std::string function_seed_ = random_bytes(32);
   mutable std::shared_mutex mutex_;
   std::map<std::string, KeyPointer, std::less<>> keys_;
-
-  static std::string random_seed();
 };
 
 }  // namespace nixie::access

@@ -8,8 +8,7 @@ std::string Alarm::encode() const {
   config.write(out.text(arn.region()).text(arn.account()));
   out.time(configured_at);
   out.number(std::to_underlying(status.state)).text(status.reason).text(status.reason_data).time(status.since);
-  out.number(tags.size());
-  for (const auto& [key, value] : tags) out.text(key).text(value);
+  out.map(tags);
   return record;
 }
 
@@ -21,10 +20,7 @@ Alarm Alarm::decode(const Record& record) {
   if (!definition) throw DamagedRecord("an alarm cannot be read: " + definition.error().message);
   Alarm alarm{std::move(*definition), queue::fields_of(record.key).queue, in.time()};
   alarm.status = {in.choice(State::insufficient_data), std::string(in.text()), std::string(in.text()), in.time()};
-  for (auto count = in.number(); count > 0; --count) {
-    const std::string key(in.text());
-    alarm.tags[key] = in.text();
-  }
+  alarm.tags = in.map();
   return alarm;
 }
 

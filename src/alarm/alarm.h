@@ -18,7 +18,7 @@ struct Alarm : Definition {
   queue::QueueId id{};  // the source of its lanes
   Timestamp configured_at;
   Status status;
-  queue::StringMap tags;
+  StringMap tags;
   Timestamp held_until;  // a state that was set by hand is not judged before this; not stored
 
   [[nodiscard]] std::string encode() const;

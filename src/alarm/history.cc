@@ -22,8 +22,7 @@ std::string History::Heading::encode() const {
   std::string record = queue::new_record();
   ByteWriter out(record);
   out.number(std::to_underlying(kind)).text(unit).text(metric.region).text(metric.space).text(metric.name);
-  out.number(metric.dimensions.size());
-  for (const auto& [name, value] : metric.dimensions) out.text(name).text(value);
+  out.map(metric.dimensions);
   return record;
 }
 
@@ -32,10 +31,7 @@ History::Heading History::Heading::decode(std::string_view record) {
   Heading heading{.kind = in.choice(SeriesKind::age)};
   MetricId& metric = heading.metric;
   for (std::string* part : {&heading.unit, &metric.region, &metric.space, &metric.name}) *part = in.text();
-  for (auto count = in.number(); count > 0; --count) {
-    const std::string name(in.text());
-    metric.dimensions[name] = in.text();
-  }
+  metric.dimensions = in.map();
   return heading;
 }
 

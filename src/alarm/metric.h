@@ -28,7 +28,7 @@ inline constexpr Duration step = std::chrono::seconds(10);
 
 struct MetricId {
   std::string name;
-  std::map<std::string, std::string, std::less<>> dimensions;
+  StringMap dimensions;
   std::string space;
   std::string region;
 

@@ -11,7 +11,7 @@ Alarm* Watch::find(std::string_view arn) {
   return found == alarms_.end() ? nullptr : &found->second;
 }
 
-aws::Result<> Watch::put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now,
+aws::Result<> Watch::put(Definition definition, queue::QueueId id, StringMap tags, Timestamp now,
                          const std::optional<Status>& status) {
   Alarm* alarm = find(definition.arn.arn());
   const bool is_new = alarm == nullptr;
@@ -50,7 +50,7 @@ void Watch::enable_actions(Alarm& alarm, bool enabled, Timestamp now) {
   note_configuration(alarm, "Update", now);
 }
 
-void Watch::set_tags(Alarm& alarm, queue::StringMap tags) {
+void Watch::set_tags(Alarm& alarm, StringMap tags) {
   alarm.tags = std::move(tags);
   store(alarm);
 }

@@ -29,12 +29,12 @@ class Watch final : public queue::Annex {
   [[nodiscard]] Alarm* find(std::string_view arn);
 
   // An alarm that exists keeps its id, state and tags. One that comes with a status has moved from another shard.
-  [[nodiscard]] aws::Result<> put(Definition definition, queue::QueueId id, queue::StringMap tags, Timestamp now,
+  [[nodiscard]] aws::Result<> put(Definition definition, queue::QueueId id, StringMap tags, Timestamp now,
                                   const std::optional<Status>& status = {});
   void erase(Alarm& alarm, Timestamp now);
   void give_up(Alarm& alarm);  // which has moved
   void enable_actions(Alarm& alarm, bool enabled, Timestamp now);
-  void set_tags(Alarm& alarm, queue::StringMap tags);
+  void set_tags(Alarm& alarm, StringMap tags);
 
   // It holds for up to a minute, but never for so long that a breach could go unseen.
   void set_state(Alarm& alarm, Status status, queue::Turn& turn);

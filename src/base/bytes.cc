@@ -12,6 +12,12 @@ ByteWriter& ByteWriter::fixed(std::uint64_t value) {
   return raw({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
+ByteWriter& ByteWriter::map(const StringMap& entries) {
+  number(entries.size());
+  for (const auto& [key, value] : entries) text(key).text(value);
+  return *this;
+}
+
 std::uint64_t ByteReader::number() {
   std::uint64_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
@@ -23,7 +29,16 @@ std::uint64_t ByteReader::number() {
 }
 
 std::uint64_t ByteReader::fixed() {
-  return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(raw(8).data()));
+  return boost::endian::load_big_u64(unsigned_bytes(raw(8)));
+}
+
+StringMap ByteReader::map() {
+  StringMap entries;
+  for (auto count = number(); count > 0; --count) {
+    const std::string_view key = text();
+    entries.emplace(key, text());
+  }
+  return entries;
 }
 
 std::string_view ByteReader::raw(std::size_t size) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -16,6 +17,13 @@ using Bytes = std::shared_ptr<const std::string>;
 [[nodiscard]] inline Bytes share(std::string bytes) {
   return std::make_shared<const std::string>(std::move(bytes));
 }
+
+// As C libraries take them.
+[[nodiscard]] inline const unsigned char* unsigned_bytes(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+
+using StringMap = std::map<std::string, std::string, std::less<>>;
 
 // Appends the primitives of stored records to a string.
 class ByteWriter {
@@ -35,6 +43,7 @@ class ByteWriter {
   ByteWriter& flag(bool value) { return number(value ? 1 : 0); }
   ByteWriter& time(Timestamp value) { return number(epoch_millis(value)); }
   ByteWriter& text(std::string_view value) { return number(value.size()).raw(value); }
+  ByteWriter& map(const StringMap& entries);
   ByteWriter& raw(std::string_view value) {
     out_.append(value);
     return *this;
@@ -60,6 +69,7 @@ class ByteReader {
   bool flag() { return number() != 0; }
   Timestamp time() { return from_epoch_millis(static_cast<std::int64_t>(number())); }
   std::string_view text() { return raw(number()); }
+  StringMap map();
   std::string_view raw(std::size_t size);
 
   // A value of an enumeration whose values run from zero to `last`.

@@ -84,4 +84,10 @@ std::uint64_t random64() {
   return value;
 }
 
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  invariant(RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(count)) == 1);
+  return bytes;
+}
+
 }  // namespace nixie

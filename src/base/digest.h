@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace nixie {
@@ -26,7 +27,8 @@ struct Digest {
 [[nodiscard]] std::uint64_t hash64(std::string_view data, std::uint64_t seed = 0);
 [[nodiscard]] std::uint64_t hash64(std::uint64_t value, std::uint64_t seed);
 
-// From the system's source of secure randomness.
+// Both come from the system's source of secure randomness.
 [[nodiscard]] std::uint64_t random64();
+[[nodiscard]] std::string random_bytes(std::size_t count);
 
 }  // namespace nixie

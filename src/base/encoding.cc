@@ -8,13 +8,12 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <openssl/evp.h>
 
+#include "base/bytes.h"
+
 namespace nixie {
 namespace {
 
-const unsigned char* bytes_of(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-unsigned char* bytes_of(std::string& text) {
+unsigned char* writable_bytes(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
 }
 
@@ -28,7 +27,7 @@ std::string to_hex(std::string_view bytes) {
 
 std::string to_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(bytes_of(text), bytes_of(bytes), static_cast<int>(bytes.size()));
+  EVP_EncodeBlock(writable_bytes(text), unsigned_bytes(bytes), static_cast<int>(bytes.size()));
   return text;
 }
 
@@ -37,7 +36,7 @@ std::optional<std::string> from_base64(std::string_view text) {
   const std::size_t padding = text.size() - std::min(text.find('='), text.size());
   if (text.size() % 4 != 0 || padding > 2 || (padding > 0 && text.back() != '=')) return std::nullopt;
   std::string bytes(text.size() / 4 * 3, '\0');
-  const int written = EVP_DecodeBlock(bytes_of(bytes), bytes_of(text), static_cast<int>(text.size()));
+  const int written = EVP_DecodeBlock(writable_bytes(bytes), unsigned_bytes(text), static_cast<int>(text.size()));
   if (written != static_cast<int>(bytes.size())) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;

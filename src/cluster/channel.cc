@@ -18,7 +18,7 @@ Channel::Channel(std::shared_ptr<http::Link> link, const store::Cipher& secret, 
       dialled_(std::move(dialled)),
       end_(end),
       on_parley_(std::move(on_parley)) {
-  ByteWriter(own_nonce_).fixed(random64()).fixed(random64());
+  own_nonce_ = random_bytes(nonce_bytes);
   link_->start([this](std::string_view frame) { hear(frame); }, std::move(on_close));
   link_->send(own_nonce_);
 }

@@ -6,8 +6,7 @@
 
 namespace nixie::demo {
 
-aws::Result<> create_queue(queue::Catalog& catalog, const queue::QueueName& name, queue::StringMap attributes,
-                           Timestamp now) {
+aws::Result<> create_queue(queue::Catalog& catalog, const queue::QueueName& name, StringMap attributes, Timestamp now) {
   if (name.is_fifo()) attributes.emplace("FifoQueue", "true");
   const auto config = new_config(name, attributes, {}, false);
   NIXIE_TRY(config);

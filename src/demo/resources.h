@@ -8,8 +8,8 @@
 namespace nixie::demo {
 
 // Does nothing if the queue exists.
-[[nodiscard]] aws::Result<> create_queue(queue::Catalog& catalog, const queue::QueueName& name,
-                                         queue::StringMap attributes, Timestamp now);
+[[nodiscard]] aws::Result<> create_queue(queue::Catalog& catalog, const queue::QueueName& name, StringMap attributes,
+                                         Timestamp now);
 
 // The topics must have a signer.
 [[nodiscard]] aws::Result<> create_topic(queue::Catalog& catalog, const std::string& arn,

@@ -9,8 +9,6 @@
 
 namespace nixie::functions {
 
-using queue::StringMap;
-
 enum class Language : std::uint8_t { node, python, provided };
 
 // What a version fixes, apart from its code. `describe` gives the stored form, here and in the neighbouring files.

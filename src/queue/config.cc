@@ -56,8 +56,7 @@ void QueueConfig::write(ByteWriter& out) const {
     out.number(std::to_underlying(redrive_allow->permission)).number(redrive_allow->source_arns.size());
     for (const auto& arn : redrive_allow->source_arns) out.text(arn);
   }
-  out.number(tags.size());
-  for (const auto& [key, value] : tags) out.text(key).text(value);
+  out.map(tags);
   write_policies(out, policies);
 }
 
@@ -78,10 +77,7 @@ QueueConfig QueueConfig::read(ByteReader& in) {
     c.redrive_allow = RedriveAllowPolicy{.permission = in.choice(RedriveAllowPolicy::Permission::by_queue)};
     for (auto count = in.number(); count > 0; --count) c.redrive_allow->source_arns.emplace_back(in.text());
   }
-  for (auto count = in.number(); count > 0; --count) {
-    const std::string_view key = in.text();
-    c.tags.emplace(key, in.text());
-  }
+  c.tags = in.map();
   c.policies = read_policies(in);
   return c;
 }

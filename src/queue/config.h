@@ -15,8 +15,6 @@
 
 namespace nixie::queue {
 
-using StringMap = std::map<std::string, std::string, std::less<>>;
-
 inline constexpr std::chrono::seconds max_delay{900};
 inline constexpr std::chrono::seconds max_visibility_timeout{43'200};
 inline constexpr std::chrono::seconds max_wait_time{20};

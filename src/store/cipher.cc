@@ -22,10 +22,6 @@ constexpr std::size_t head_bytes = salt_bytes + 8;
 constexpr std::size_t tag_bytes = 16;
 constexpr std::uint64_t values_per_salt = 1 << 20;
 
-const unsigned char* unsigned_bytes(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
 // Setting a key costs more than a small value, so it stays until another is needed.
 class Gcm {
  public:
@@ -79,7 +75,7 @@ std::string Cipher::seal(ShardId shard, const Key& key, std::string_view value) 
   thread_local Gcm gcm(true);
   thread_local std::string salt;
   thread_local std::uint64_t count = 0;
-  if (count % values_per_salt == 0) ByteWriter(salt.erase()).fixed(random64()).fixed(random64());
+  if (count % values_per_salt == 0) salt = random_bytes(salt_bytes);
   std::string head = salt;
   ByteWriter(head).fixed(count++);
   std::string sealed;

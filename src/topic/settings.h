@@ -14,7 +14,6 @@
 namespace nixie::topic {
 
 using queue::QueueName;
-using queue::StringMap;
 
 // SNS's error for nearly every mistake.
 [[nodiscard]] std::unexpected<aws::Error> invalid_parameter(std::string_view what);

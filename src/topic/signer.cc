@@ -13,10 +13,6 @@
 namespace nixie::topic {
 namespace {
 
-const unsigned char* unsigned_bytes(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
 // It never expires, since a dead letter may be checked long after it was signed.
 std::string certify(EVP_PKEY* key) {
   const std::unique_ptr<X509, decltype(&X509_free)> certificate(X509_new(), X509_free);

@@ -17,9 +17,8 @@ std::string derive_from(std::string_view secret, std::string_view purpose) {
   return to_hex(hmac_sha256(secret, purpose).view());
 }
 
-// The time that comparing digests takes says nothing about the secret.
 bool is_same_secret(std::string_view given, std::string_view secret) {
-  return !secret.empty() && sha256(given) == sha256(secret);
+  return !secret.empty() && equal_in_constant_time(given, secret);
 }
 
 aws::Result<> check_endpoint(const Topic& topic, const Application& application) {
@@ -96,9 +95,7 @@ aws::Result<Subscription*> add_subscription(Topics& topics, Topic& topic, const 
 }  // namespace
 
 std::string new_secret() {
-  std::string secret;
-  ByteWriter(secret).fixed(random64()).fixed(random64()).fixed(random64()).fixed(random64());
-  return secret;
+  return random_bytes(32);
 }
 
 aws::Result<Subscription*> subscribe(Topics& topics, Topic& topic, const Application& application,

@@ -18,20 +18,6 @@ Key progress_key(QueueId topic) {
   return key_of(RecordType::topic, topic, 1);
 }
 
-void write_map(ByteWriter& out, const StringMap& map) {
-  out.number(map.size());
-  for (const auto& [key, value] : map) out.text(key).text(value);
-}
-
-StringMap read_map(ByteReader& in) {
-  StringMap map;
-  for (auto count = in.number(); count > 0; --count) {
-    const std::string_view key = in.text();
-    map.emplace(key, in.text());
-  }
-  return map;
-}
-
 template <class Settings>
 Settings stored_settings(Fallible<Settings> settings) {
   if (!settings) throw DamagedRecord("stored attributes are not valid: " + settings.error().message);
@@ -98,9 +84,7 @@ Subscription& Topics::add(Subscription subscription) {
 
 void Topics::store(const Topic& topic) {
   std::string record = queue::new_record();
-  ByteWriter out(record);
-  write_map(out.text(topic.name.arn()), topic.settings.given);
-  write_map(out, topic.tags);
+  ByteWriter(record).text(topic.name.arn()).map(topic.settings.given).map(topic.tags);
   catalog_.commons().changes.put(key_of(RecordType::topic, topic.id), std::move(record));
 }
 
@@ -113,8 +97,8 @@ void Topics::restore_topic(const Record& record) {
     return;
   }
   Topic& topic = insert(key.queue, queue::stored_queue_name(in.text()));
-  topic.settings = stored_settings(TopicSettings().with(read_map(in), topic.name));
-  topic.tags = read_map(in);
+  topic.settings = stored_settings(TopicSettings().with(in.map(), topic.name));
+  topic.tags = in.map();
 }
 
 void Topics::store(const Subscription& subscription) {
@@ -123,7 +107,7 @@ void Topics::store(const Subscription& subscription) {
   ByteWriter out(record);
   out.fixed(std::to_underlying(s.topic->id)).text(s.name.arn()).number(std::to_underlying(s.protocol));
   out.text(s.endpoint).text(s.principal).number(std::to_underlying(s.standing));
-  write_map(out.text(s.token).time(s.token_expires).text(s.proof).flag(s.link_refused), s.settings.given);
+  out.text(s.token).time(s.token_expires).text(s.proof).flag(s.link_refused).map(s.settings.given);
   catalog_.commons().changes.put(key_of(RecordType::subscription, s.id), std::move(record));
   watch_token(s);
 }
@@ -144,7 +128,7 @@ void Topics::restore_subscription(const Record& record) {
                             .proof = std::string(in.text()),
                             .link_refused = in.flag()});
   s.target = target_of(s.protocol, s.endpoint);
-  s.settings = stored_settings(SubscriptionSettings().with(read_map(in), s.topic->name, s.protocol, s.endpoint));
+  s.settings = stored_settings(SubscriptionSettings().with(in.map(), s.topic->name, s.protocol, s.endpoint));
   watch_token(s);
   const queue::Queue* hidden = catalog_.find(s.name);
   if (hidden != nullptr && hidden->backlog.depth(Timestamp()).total() > 0) post_due_.set(s.id, Timestamp());

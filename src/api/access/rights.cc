@@ -153,8 +153,7 @@ Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue:
   co_return {};
 }
 
-Reply<> require_for_tags(Call& call, queue::QueueName queue,
-                         const std::map<std::string, std::string, std::less<>>& tags) {
+Reply<> require_for_tags(Call& call, queue::QueueName queue, const StringMap& tags) {
   const bool sends_home = tags.contains("nixie:replay");
   if (!sends_home && !tags.contains("nixie:max-length") && !tags.contains("nixie:on-expiry")) co_return {};
   // Whoever set the redrive policy has answered for its target.

@@ -31,7 +31,6 @@ Reply<> require_taking(Call& call, queue::QueueName source);
 Reply<> require_moving(Call& call, queue::QueueName source, std::optional<queue::QueueName> destination);
 
 // Leave to do what those of the tags do that move messages.
-Reply<> require_for_tags(Call& call, queue::QueueName queue,
-                         const std::map<std::string, std::string, std::less<>>& tags);
+Reply<> require_for_tags(Call& call, queue::QueueName queue, const StringMap& tags);
 
 }  // namespace nixie::api

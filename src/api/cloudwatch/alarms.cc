@@ -66,7 +66,7 @@ struct NamesRequest {
 // What an alarm that exists keeps when it is put again.
 struct Inheritance {
   std::optional<alarm::Status> status;
-  queue::StringMap tags;
+  StringMap tags;
 };
 
 Outcome<Inheritance> inheritance_of(Catalog& catalog, Turn& /*turn*/, const std::string& arn) {

@@ -57,7 +57,7 @@ struct Tag {
   }
 };
 
-[[nodiscard]] queue::StringMap by_key(const std::vector<Tag>& tags);
+[[nodiscard]] StringMap by_key(const std::vector<Tag>& tags);
 
 // A member that Nixie cannot honour, and so only looks for.
 using Unwanted = std::optional<Nothing>;

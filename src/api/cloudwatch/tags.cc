@@ -27,9 +27,9 @@ struct TagList {
 // Unlike Nothing, it has an element in XML, which clients insist on.
 struct EmptyResult : Nothing {};
 
-using Retagged = std::vector<queue::StringMap>;  // empty if the alarm is not here
+using Retagged = std::vector<StringMap>;  // empty if the alarm is not here
 
-Outcome<Retagged> retag(Catalog& catalog, Turn& /*turn*/, const std::string& arn, const queue::StringMap& set,
+Outcome<Retagged> retag(Catalog& catalog, Turn& /*turn*/, const std::string& arn, const StringMap& set,
                         const std::vector<std::string>& removed) {
   alarm::Alarm* alarm = watch_of(catalog).find(arn);
   if (alarm == nullptr) return Retagged();
@@ -39,7 +39,7 @@ Outcome<Retagged> retag(Catalog& catalog, Turn& /*turn*/, const std::string& arn
   return Retagged{std::move(*tags)};
 }
 
-Reply<TagList> tags_after(Call& call, std::string arn, queue::StringMap set, std::vector<std::string> removed) {
+Reply<TagList> tags_after(Call& call, std::string arn, StringMap set, std::vector<std::string> removed) {
   if (arn.empty()) co_return aws::missing_parameter("ResourceARN");
   auto asked = shard::ask_every_shard<retag>(call, arn, set, removed);
   auto answers = co_await asked;
@@ -69,8 +69,8 @@ Reply<TagList> list_tags_for_resource(Call& call, TagsRequest& request) {
 
 }  // namespace
 
-queue::StringMap by_key(const std::vector<Tag>& tags) {
-  queue::StringMap values;
+StringMap by_key(const std::vector<Tag>& tags) {
+  StringMap values;
   for (const auto& [key, value] : tags) values[key] = value;
   return values;
 }

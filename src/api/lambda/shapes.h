@@ -19,7 +19,6 @@ using functions::Function;
 using functions::FunctionPointer;
 using functions::Registry;
 using functions::VersionPointer;
-using queue::StringMap;
 
 // How a request names a function, or one of its versions or aliases.
 struct Target {

@@ -12,7 +12,6 @@
 namespace nixie::api::sns {
 
 using topic::invalid_parameter;
-using topic::StringMap;
 using topic::Subscription;
 using topic::Topic;
 using topic::Topics;

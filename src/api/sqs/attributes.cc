@@ -23,7 +23,7 @@ struct GetRequest {
 };
 
 struct Attributes {
-  queue::StringMap values;
+  StringMap values;
 
   void describe(auto& field) { field(aws::Name{"Attributes", "Attribute"}, values); }
 };
@@ -57,7 +57,7 @@ Reply<Attributes> get_queue_attributes(Call& call, GetRequest& request) {
 Reply<Nothing> set_queue_attributes(Call& call, SetRequest& request) {
   const auto name = call.queue_at(request.queue_url);
   NIXIE_CO_TRY(name);
-  const queue::StringMap& values = request.attributes.values;
+  const StringMap& values = request.attributes.values;
   auto checked = check_dead_letter_target(call, *name, values);
   const aws::Result<> target = co_await checked;
   auto changed = change_config(call, request.queue_url,
@@ -80,7 +80,7 @@ queue::Outcome<std::optional<queue::QueueConfig>> config_of(queue::Catalog& cata
 
 }  // namespace
 
-Reply<> check_dead_letter_target(Call& call, const queue::QueueName& source, const queue::StringMap& attributes) {
+Reply<> check_dead_letter_target(Call& call, const queue::QueueName& source, const StringMap& attributes) {
   const auto given = attributes.find("RedrivePolicy");
   if (given == attributes.end() || given->second.empty()) co_return {};
   const std::string& json = given->second;

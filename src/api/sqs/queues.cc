@@ -13,8 +13,8 @@ namespace {
 
 struct CreateRequest {
   std::optional<std::string> name;
-  queue::StringMap attributes;
-  queue::StringMap tags;
+  StringMap attributes;
+  StringMap tags;
 
   void describe(auto& field) {
     field("QueueName", name);

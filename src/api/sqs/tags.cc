@@ -9,7 +9,7 @@ namespace nixie::api::sqs {
 namespace {
 
 struct Tags {
-  queue::StringMap values;
+  StringMap values;
 
   void describe(auto& field) { field(aws::Name{"Tags", "Tag", "Key"}, values); }
 };
@@ -35,7 +35,7 @@ struct UntagRequest {
 };
 
 Reply<Nothing> tag_queue(Call& call, TagRequest& request) {
-  const queue::StringMap& tags = request.tags.values;
+  const StringMap& tags = request.tags.values;
   if (const auto name = call.queue_at(request.queue_url); name) {
     auto allowed = require_for_tags(call, *name, tags);
     NIXIE_CO_TRY(co_await allowed);

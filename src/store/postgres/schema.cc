@@ -107,7 +107,7 @@ std::string rewound_advice(std::string_view evidence) {
 }
 
 Fallible<std::string> read_secret(Database& database) {
-  std::string secret = bigint(random64()) + bigint(random64()) + bigint(random64()) + bigint(random64());
+  std::string secret = random_bytes(32);
   NIXIE_TRY(database.run({"UPDATE nixie_cluster SET secret = coalesce(secret, $1::bytea) RETURNING secret", {secret}},
                          [&](const Row& row) {
                            secret = row.bytes(0);
