@@ -4,9 +4,8 @@
 #include <array>
 #include <optional>
 
-#include <arpa/inet.h>
-
 #include "aws/error.h"
+#include "base/network.h"
 #include "base/text.h"
 
 namespace nixie::access {
@@ -24,33 +23,21 @@ struct Condition::ContextKey {
 
 namespace {
 
-// IPv4 is mapped into IPv6.
-struct Network {
-  std::array<unsigned char, 16> address{};
-  std::int64_t bits = 128;
-
-  static std::optional<Network> parse(std::string_view text) {
-    const std::string_view host = text.substr(0, text.find('/'));
-    const int mapped = host.contains(':') ? 0 : 96;
-    Network network;
-    if (host.size() < text.size()) {
-      const std::int64_t prefix = parse_integer(text.substr(host.size() + 1)).value_or(-1);
-      if (prefix < 0 || prefix > 128 - mapped) return std::nullopt;
-      network.bits = mapped + prefix;
-    }
-    const std::string whole = fmt::format("{}{}", mapped > 0 ? "::ffff:" : "", host);
-    return inet_pton(AF_INET6, whole.c_str(), network.address.data()) == 1 ? std::optional(network) : std::nullopt;
-  }
-};
+// An address with or without a prefix length. IPv4 is mapped into IPv6, as a client's address may be.
+std::optional<Network> parse_network(std::string_view text) {
+  const std::string_view host = text.substr(0, text.find('/'));
+  const int mapped_bits = host.contains(':') ? 0 : 96;
+  std::string address = address_bytes(fmt::format("{}{}", mapped_bits > 0 ? "::ffff:" : "", host));
+  const std::int64_t most = 128 - mapped_bits;
+  const std::int64_t prefix = host == text ? most : parse_integer(text.substr(host.size() + 1)).value_or(-1);
+  if (address.empty() || prefix < 0 || prefix > most) return std::nullopt;
+  return Network{std::move(address), static_cast<std::size_t>(mapped_bits + prefix)};
+}
 
 bool is_in_network(std::string_view address, std::string_view range) {
-  const auto client = Network::parse(address);
-  const auto network = Network::parse(range);
-  if (!client || !network) return false;
-  for (std::int64_t bit = 0; bit < network->bits; ++bit) {
-    if (((client->address.at(bit / 8) ^ network->address.at(bit / 8)) & (0x80 >> bit % 8)) != 0) return false;
-  }
-  return true;
+  const auto client = parse_network(address);
+  const auto network = parse_network(range);
+  return client && network && network->contains(client->address);
 }
 
 // A wildcard stays within its field, except in the last.
@@ -168,7 +155,7 @@ Fallible<Condition> Condition::make(std::string_view name, std::string_view key,
   if (condition.key_ == context_keys.end()) return failure("the condition key {} is not supported", aws::excerpt(key));
   for (const std::string& value : values) {
     const bool valid = plain == "Bool" || plain == "Null" ? parse_boolean(value).has_value()
-                                                          : !plain.ends_with("IpAddress") || Network::parse(value);
+                                                          : !plain.ends_with("IpAddress") || parse_network(value);
     if (!valid) return failure("{} is not a value for {}", aws::excerpt(value), plain);
   }
   const auto is_true = [](const std::string& value) { return equal_ignoring_case(value, "true"); };

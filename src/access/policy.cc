@@ -9,6 +9,7 @@
 #include <boost/json/value.hpp>
 
 #include "aws/error.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace nixie::access {
@@ -35,7 +36,7 @@ Fallible<Texts> texts_of(const json::value& value, std::string_view name) {
   for (const json::value& item : one_or_many(value)) {
     if (!item.is_primitive() || item.is_null())
       return failure("{} must be a text or a list of them", aws::excerpt(name));
-    texts.push_back(item.is_string() ? std::string(item.get_string()) : json::serialize(item));
+    texts.push_back(text_of(item));
     if (texts.back().contains("${"))
       return failure("policy variables, as in {}, are not supported", aws::excerpt(texts.back()));
   }

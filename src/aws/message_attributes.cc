@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/endian/conversion.hpp>
 
 #include "base/digest.h"
@@ -151,6 +152,13 @@ bool is_message_text(std::string_view text) {
   unsigned char forbidden = 0;
   for (const unsigned char c : text) forbidden |= (c < 0x20) & (c != '\t') & (c != '\n') & (c != '\r');
   return forbidden == 0 && is_utf8(text) && !text.contains("\xef\xbf\xbe") && !text.contains("\xef\xbf\xbf");
+}
+
+std::string escape_noncharacters(std::string json) {
+  if (!json.contains('\xef')) return json;
+  boost::replace_all(json, "\xef\xbf\xbe", "\\ufffe");
+  boost::replace_all(json, "\xef\xbf\xbf", "\\uffff");
+  return json;
 }
 
 }  // namespace nixie::aws

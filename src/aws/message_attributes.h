@@ -39,4 +39,7 @@ void trim_numbers(MessageAttributes& attributes);
 // Whether `text` is UTF-8 with only the characters that SQS allows in a body or a string attribute.
 [[nodiscard]] bool is_message_text(std::string_view text);
 
+// Writes U+FFFE and U+FFFF as JSON escapes. They are all that JSON may hold and a message may not.
+[[nodiscard]] std::string escape_noncharacters(std::string json);
+
 }  // namespace nixie::aws

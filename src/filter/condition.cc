@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include <arpa/inet.h>
 #include <boost/locale/encoding_utf.hpp>
 
 #include "aws/error.h"
+#include "base/network.h"
 #include "base/text.h"
 
 namespace nixie::filter {
@@ -167,14 +167,6 @@ Fallible<Condition> numeric(const json::value& operand) {
   };
 }
 
-// Four bytes or sixteen; none if it is not an address.
-std::string address_bytes(std::string_view text) {
-  if (text.size() >= INET6_ADDRSTRLEN || text.contains('\0')) return {};
-  const bool six = text.contains(':');
-  std::string bytes(six ? 16 : 4, '\0');
-  return inet_pton(six ? AF_INET6 : AF_INET, std::string(text).c_str(), bytes.data()) == 1 ? bytes : std::string();
-}
-
 Fallible<Condition> cidr(const json::value& operand) {
   const auto parts = split(operand.is_string() ? std::string_view(operand.get_string()) : "", '/');
   if (parts.size() != 2) return failure("Malformed CIDR, one '/' required");
@@ -182,10 +174,8 @@ Fallible<Condition> cidr(const json::value& operand) {
   if (network.empty()) return failure("Nonstandard IP address: {}", aws::excerpt(parts[0]));
   const std::int64_t bits = parse_integer(parts[1]).value_or(-1);
   if (bits < 0 || bits > std::ssize(network) * 8) return failure("Malformed CIDR, mask bits out of range");
-  return on_text([network, whole = static_cast<std::size_t>(bits / 8), rest = bits % 8](std::string_view text) {
-    const std::string address = address_bytes(text);
-    if (address.size() != network.size() || address.compare(0, whole, network, 0, whole) != 0) return false;
-    return rest == 0 || static_cast<unsigned char>(address[whole] ^ network[whole]) >> (8 - rest) == 0;
+  return on_text([range = Network{network, static_cast<std::size_t>(bits)}](std::string_view text) {
+    return range.contains(address_bytes(text));
   });
 }
 

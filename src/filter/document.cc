@@ -6,28 +6,13 @@
 #include <boost/json/value.hpp>
 
 #include "base/byte_order_mark.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace nixie::filter {
 namespace {
 
 namespace json = boost::json;
-
-// JSON allows half of a surrogate pair, as JavaScript writes a cut emoji, but the parser does not.
-std::string without_lone_surrogates(std::string text) {
-  const auto is_half = [&](std::size_t at, std::string_view digits) {
-    return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' && ascii_lower(text[at + 2]) == 'd' &&
-           digits.contains(ascii_lower(text[at + 3]));
-  };
-  for (std::size_t at = 0; (at = text.find('\\', at)) != std::string::npos; at += 2) {
-    if (is_half(at, "89ab") && is_half(at + 6, "cdef")) {
-      at += 6;
-    } else if (is_half(at, "89abcdef")) {
-      text.replace(at + 2, 4, "fffd");
-    }
-  }
-  return text;
-}
 
 // Null if it is not JSON.
 json::value parse_leniently(std::string_view text) {

@@ -96,7 +96,7 @@ void end_event(const Function& function, queue::Queue& events, queue::Slot& slot
       function.counters->note(Measure::destination_delivery_failures);
       continue;
     }
-    const std::string body = route == dead_letter_route ? escape_noncharacters(event.payload)
+    const std::string body = route == dead_letter_route ? aws::escape_noncharacters(std::string(event.payload))
                                                         : destination_record(function, event, ending, turn.now);
     const auto digest = md5(body);
     queue::Content content{.body_md5 = digest.view(),

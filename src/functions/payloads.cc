@@ -5,6 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/stream_parser.hpp>
 
+#include "aws/message_attributes.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "functions/address.h"
 #include "queue/message.h"
@@ -20,21 +22,13 @@ json::parse_options deep_parsing() {
   return options;
 }
 
-// JavaScript and Python write half of a surrogate pair as an escape, which the parser refuses. The size is kept.
-std::string without_surrogates(std::string text) {
-  for (std::size_t at = 0; (at = text.find('\\', at)) != std::string::npos && at + 6 <= text.size(); at += 2) {
-    if (text[at + 1] == 'u' && ascii_lower(text[at + 2]) == 'd' && text[at + 3] >= '8') text.replace(at + 2, 4, "fffd");
-  }
-  return text;
-}
-
 Fallible<json::value> parse_payload(std::string_view text) {
   json::error_code error;
   const auto parse = [&](std::string_view from) {
     return json::parse(from, error, json::make_shared_resource<json::monotonic_resource>(), deep_parsing());
   };
   if (json::value value = parse(text); !error) return value;
-  if (json::value value = parse(without_surrogates(std::string(text))); !error) return value;
+  if (json::value value = parse(without_lone_surrogates(std::string(text))); !error) return value;
   return failure("{}", error.message());
 }
 
@@ -47,7 +41,7 @@ std::string_view string_in(const json::value* value) {
 }
 
 std::string error_words(std::string_view text) {
-  const std::string words = escape_noncharacters(utf8_or_printable(truncate_utf8(text, queue::max_error_bytes)));
+  const std::string words = aws::escape_noncharacters(utf8_or_printable(truncate_utf8(text, queue::max_error_bytes)));
   return std::string(truncate_utf8(words, queue::max_error_bytes));
 }
 
@@ -76,22 +70,10 @@ Fallible<> check_json(std::string_view text) {
   return {};
 }
 
-std::string escape_noncharacters(std::string_view text) {
-  std::string escaped;
-  for (std::size_t at = 0; (at = text.find("\xef\xbf")) != std::string_view::npos;) {
-    const std::string_view character = text.substr(at, 3);
-    escaped += text.substr(0, at);
-    escaped += character == "\xef\xbf\xbe" ? R"(\ufffe)" : character == "\xef\xbf\xbf" ? R"(\uffff)" : character;
-    text.remove_prefix(at + character.size());
-  }
-  escaped += text;
-  return escaped;
-}
-
 std::string as_json(std::string_view text) {
   if (text.empty()) return "null";
-  return check_json(text) ? escape_noncharacters(text)
-                          : escape_noncharacters(json::serialize(json::string_view(utf8_or_printable(text))));
+  return aws::escape_noncharacters(check_json(text) ? std::string(text)
+                                                    : json::serialize(json::string_view(utf8_or_printable(text))));
 }
 
 Fallible<std::set<std::string>> item_failures_of(std::string_view reply) {
@@ -126,7 +108,7 @@ std::optional<std::string_view> event_in_record(std::string_view body, const que
   const std::string_view rest = body.substr(body.find_first_not_of(": \t\r\n", key_at + key.size()));
   json::stream_parser parser({}, deep_parsing());
   json::error_code error;
-  const std::size_t size = parser.write_some(without_surrogates(std::string(rest)), error);
+  const std::size_t size = parser.write_some(without_lone_surrogates(std::string(rest)), error);
   return error ? std::nullopt : std::optional(rest.substr(0, size));
 }
 

@@ -47,9 +47,6 @@ struct Fault {
 
 [[nodiscard]] Fallible<> check_json(std::string_view text);
 
-// Writes U+FFFE and U+FFFF as JSON escapes. They are all that JSON may hold and a message may not.
-[[nodiscard]] std::string escape_noncharacters(std::string_view text);
-
 // `text` if it is JSON, or else a JSON string that holds it. Either is fit for a message.
 [[nodiscard]] std::string as_json(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "base/json.h"
 #include "base/text.h"
 
 namespace nixie::queue {
@@ -23,11 +24,6 @@ std::optional<json::object> parse_object(std::string_view text) {
   json::value value = json::parse(text, error);
   if (error || !value.is_object()) return std::nullopt;
   return std::move(value.get_object());
-}
-
-// A string's text, or any other value's JSON.
-std::string text_of(const json::value& value) {
-  return value.is_string() ? std::string(value.get_string()) : json::serialize(value);
 }
 
 std::unexpected<aws::Error> malformed(std::string_view attribute, std::string_view reason) {

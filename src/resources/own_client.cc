@@ -37,10 +37,6 @@ void add_to_form(std::string& form, const std::string& name, const json::value& 
 
 }  // namespace
 
-std::string text_of(const json::value& value) {
-  return value.is_string() ? std::string(value.get_string()) : json::serialize(value);
-}
-
 json::value value_at(const json::value& root, std::string_view pointer) {
   json::error_code ignored;
   const json::value* found = root.find_pointer(pointer, ignored);

@@ -6,6 +6,7 @@
 #include <boost/json/value.hpp>
 
 #include "api/front.h"
+#include "base/json.h"
 
 namespace nixie::resources {
 
@@ -41,9 +42,6 @@ class OwnClient {
   Executor& loop_;
   std::string region_;
 };
-
-// The text of a string, or the JSON of any other value.
-[[nodiscard]] std::string text_of(const json::value& value);
 
 // What a JSON Pointer finds, or else null.
 [[nodiscard]] json::value value_at(const json::value& root, std::string_view pointer);

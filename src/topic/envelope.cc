@@ -1,7 +1,5 @@
 #include "topic/envelope.h"
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "aws/decode.h"
 #include "aws/encode.h"
 
@@ -45,15 +43,6 @@ struct Event {
   void describe(auto& field) { field("Records", records); }
 };
 
-// JSON allows two characters that SQS does not.
-std::string as_message_text(std::string json) {
-  if (json.contains('\xef')) {
-    boost::replace_all(json, "\xef\xbf\xbe", "\\ufffe");
-    boost::replace_all(json, "\xef\xbf\xbf", "\\uffff");
-  }
-  return json;
-}
-
 Envelope bare_notification(std::string_view body) {
   return {.type = std::string(Envelope::notification), .message = std::string(body)};
 }
@@ -86,13 +75,13 @@ void Envelope::sign(const Signer& signer, int version, std::string_view base_url
 }
 
 std::string Envelope::json() {
-  return as_message_text(aws::to_json(*this));
+  return aws::escape_noncharacters(aws::to_json(*this));
 }
 
 std::string Envelope::event_json(std::string_view subscription_arn) {
   Event<EnvelopeForEvent> event;
   event.records.push_back({{*this}, std::string(subscription_arn)});
-  return as_message_text(aws::to_json(event));
+  return aws::escape_noncharacters(aws::to_json(event));
 }
 
 Envelope Envelope::of_json(std::string_view body) {
