@@ -158,13 +158,12 @@ std::string mail_text(const Alarm& alarm, const Status& before) {
 std::string notice_for(const queue::QueueName& target, const Alarm& alarm, const Status& before) {
   const bool to_topic = target.service() == "sns";
   const std::string body = to_topic ? topic_message(alarm, before) : function_event(alarm, before);
-  const Digest<16> digest = md5(body);
-  queue::Content content{.body_md5 = digest.view(), .body = body};
+  queue::Content content{.body = body};
   if (to_topic) {
     content.attributes.push_back({"AWS.SNS.Email", "String", mail_text(alarm, before)});
     content.attributes.push_back({"AWS.SNS.Subject", "String", subject_of(alarm)});
   }
-  return content.encode();
+  return content.encode_with_digest();
 }
 
 std::string change_document(const Alarm& alarm, const Status& before) {

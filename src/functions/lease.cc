@@ -12,9 +12,7 @@ queue::Outcome<queue::Slot*> Lease::find_in(queue::Queue& queue) const {
 }
 
 void note_failure(queue::Queue& queue, queue::Slot& slot, std::string_view error) {
-  const std::size_t size_before = slot.memory_bytes();
-  slot.note_error(slot.receive_count, error);
-  queue.backlog.window().resize(slot, size_before);
+  queue.backlog.note_error(slot, slot.receive_count, error);
 }
 
 }  // namespace nixie::functions

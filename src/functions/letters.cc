@@ -98,16 +98,14 @@ void end_event(const Function& function, queue::Queue& events, queue::Slot& slot
     }
     const std::string body = route == dead_letter_route ? aws::escape_noncharacters(std::string(event.payload))
                                                         : destination_record(function, event, ending, turn.now);
-    const auto digest = md5(body);
-    queue::Content content{.body_md5 = digest.view(),
-                           .body = body,
+    queue::Content content{.body = body,
                            .attributes = {{"Route", "String", std::string(route)},
                                           {"Qualifier", "String", event.qualifier},
                                           {"Target", "String", target}}};
     if (route == dead_letter_route) {
       std::ranges::move(dead_letter_attributes(event, ending), std::back_inserter(content.attributes));
     }
-    const std::string labelled = content.encode();
+    const std::string labelled = content.encode_with_digest();
     letter.content = labelled;
     post_letter(function, events, events.backlog.append({.sent_at = turn.now}, letter, turn.now), letter, turn);
   }

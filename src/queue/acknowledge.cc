@@ -71,11 +71,7 @@ Outcome<> change_visibility(Queue& queue, std::string_view handle, std::chrono::
   const auto bodies = verdict.dead_letter ? prepare_to_reject(queue, slot) : std::vector<Bytes>();
   NIXIE_TRY(bodies);
 
-  if (!verdict.error.empty()) {
-    const std::size_t size_before = slot.memory_bytes();
-    slot.note_error(held->delivery, verdict.error);
-    queue.backlog.window().resize(slot, size_before);
-  }
+  if (!verdict.error.empty()) queue.backlog.note_error(slot, held->delivery, verdict.error);
   slot.visibility_changed = true;
   if (verdict.dead_letter) {
     dead_letter(queue, slot, DeathReason::rejected, turn);

@@ -141,6 +141,12 @@ void Backlog::update(Slot& slot, Phase phase, Timestamp hidden_until) {
   mark_dirty(*slot.chunk);
 }
 
+void Backlog::note_error(Slot& slot, std::uint32_t delivery, std::string_view error) {
+  const std::size_t bytes_before = slot.memory_bytes();
+  slot.note_error(delivery, error);
+  window_.resize(slot, bytes_before);
+}
+
 void Backlog::remove(Slot& slot) {
   Chunk& chunk = *slot.chunk;
   Segment& segment = *chunk.segment;

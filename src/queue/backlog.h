@@ -64,6 +64,8 @@ class Backlog {
 
   // Changes a slot's phase, and marks it to be stored along with any other change that the caller made to it.
   void update(Slot& slot, Phase phase, Timestamp hidden_until = {});
+  // Slot::note_error, with the window's memory kept true. An `update` then stores it.
+  void note_error(Slot& slot, std::uint32_t delivery, std::string_view error);
   void remove(Slot& slot);
   void clear();
 

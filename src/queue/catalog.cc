@@ -162,8 +162,7 @@ aws::Result<> Catalog::create(QueueId id, const QueueName& name, QueueConfig con
 }
 
 void Catalog::erase(Queue& queue, Timestamp now) {
-  queue.purged_at = {};
-  (void)purge(queue, now);
+  clear_messages(queue, now);
   for (const auto type : {RecordType::queue, RecordType::cursor, RecordType::move_tasks}) {
     commons_.changes.erase(key_of(type, queue.id));
   }

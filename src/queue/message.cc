@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "base/digest.h"
+
 namespace nixie::queue {
 
 std::string Content::encode() const {
@@ -14,6 +16,13 @@ std::string Content::encode() const {
   for (const auto& attribute : attributes) out.text(attribute.name).text(attribute.type).text(attribute.value);
   out.text(body);
   return bytes;
+}
+
+std::string Content::encode_with_digest() const {
+  const Digest<16> digest = md5(body);
+  Content whole = *this;
+  whole.body_md5 = digest.view();
+  return whole.encode();
 }
 
 Content Content::decode(std::string_view bytes) {

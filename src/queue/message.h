@@ -25,6 +25,7 @@ struct Content {
   aws::MessageAttributes attributes;
 
   [[nodiscard]] std::string encode() const;
+  [[nodiscard]] std::string encode_with_digest() const;  // of the body, in the place of `body_md5`
   [[nodiscard]] static Content decode(std::string_view bytes);
 
   // Without decoding the rest.

@@ -50,18 +50,22 @@ void reconfigure(Queue& queue, QueueConfig config, Timestamp now) {
   queue.commons.changes.put(key_of(RecordType::queue, queue.id), std::move(record));
 }
 
-aws::Result<> purge(Queue& queue, Timestamp now) {
-  if (queue.commons.limits.strict && now < queue.purged_at + purge_interval) {
-    return aws::error(aws::Code::purge_queue_in_progress,
-                      "Only one PurgeQueue operation on {} is allowed every 60 seconds.", queue.name.name());
-  }
-  queue.purged_at = now;
+void clear_messages(Queue& queue, Timestamp now) {
   queue.counters.note(Measure::purged, Tally::of(1, static_cast<double>(queue.backlog.depth(now).total())));
   queue.backlog.clear();
   queue.deduplication.clear();
   queue.receive_attempts.clear();
   queue.origins.clear();
   queue.replays = {};
+}
+
+aws::Result<> purge(Queue& queue, Timestamp now) {
+  if (queue.commons.limits.strict && now < queue.purged_at + purge_interval) {
+    return aws::error(aws::Code::purge_queue_in_progress,
+                      "Only one PurgeQueue operation on {} is allowed every 60 seconds.", queue.name.name());
+  }
+  queue.purged_at = now;
+  clear_messages(queue, now);
   return {};
 }
 

@@ -46,12 +46,4 @@ Reply<> Caller::on_owner(const queue::QueueName& name, CatalogWork work) {
   return on_shard(owner_of(name), std::move(work));
 }
 
-Reply<> Caller::on_every_shard(CatalogWork work) {
-  for (const auto& shard : shards) {
-    auto visit = on_shard(*shard, std::ref(work));
-    NIXIE_CO_TRY(co_await visit);
-  }
-  co_return {};
-}
-
 }  // namespace nixie::shard

@@ -38,7 +38,6 @@ struct Caller {
   // error is sent on to that machine, so use them for its own resource only, and shard/ask.h for any other.
   Reply<> on_shard(Shard& shard, CatalogWork work);
   Reply<> on_owner(const queue::QueueName& name, CatalogWork work);
-  Reply<> on_every_shard(CatalogWork work);  // one after another
 };
 
 }  // namespace nixie::shard

@@ -111,7 +111,7 @@ class FanOut {
       content.deduplication_id = label =
           Label{Envelope::notification, publication_.id.text(), subscription.settings.raw}.text();
     }
-    return sealed(std::move(content));
+    return content.encode_with_digest();
   }
 
   std::string enveloped(const Subscription& subscription) {

@@ -27,7 +27,7 @@ std::string with_body(std::string_view content, auto make_body) {
   queue::Content changed = queue::Content::decode(content);
   const std::string body = make_body(changed.body);
   changed.body = body;
-  return sealed(std::move(changed));
+  return changed.encode_with_digest();
 }
 
 void keep_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message, Timestamp now) {
@@ -68,12 +68,6 @@ std::string Label::text() const {
 Label Label::of(const queue::Content& content) {
   const auto words = split(content.deduplication_id, ' ');
   return words.size() == 3 ? Label{words[0], words[1], words[2] == "raw"} : Label{Envelope::notification};
-}
-
-std::string sealed(queue::Content content) {
-  const Digest<16> digest = md5(content.body);
-  content.body_md5 = digest.view();
-  return content.encode();
 }
 
 queue::Queue* hidden_queue_of(Topics& topics, const Subscription& subscription, Timestamp now) {
@@ -133,8 +127,7 @@ void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp no
   if (subscription.standing == Standing::confirmed) {
     count(topics, subscription, Measure::notifications_failed, depth_of(*hidden, now).total());
   }
-  hidden->purged_at = {};
-  (void)purge(*hidden, now);
+  clear_messages(*hidden, now);
 }
 
 void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,

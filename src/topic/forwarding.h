@@ -21,9 +21,6 @@ struct Label {
   [[nodiscard]] static Label of(const queue::Content& content);
 };
 
-// An encoded Content, with the digest of its body.
-[[nodiscard]] std::string sealed(queue::Content content);
-
 // Null at the server's limit of queues, if it had to be made.
 [[nodiscard]] queue::Queue* hidden_queue_of(Topics& topics, const Subscription& subscription, Timestamp now);
 

@@ -26,9 +26,7 @@ queue::Outcome<> act_on(Topics& topics, const Subscription& subscription, queue:
   NIXIE_TRY(held);
 
   if (failed) {
-    const std::size_t size_before = slot->memory_bytes();
-    slot->note_error(report.attempt, report.error);
-    backlog.window().resize(*slot, size_before);
+    backlog.note_error(*slot, report.attempt, report.error);
     if (const auto wait = report.final ? std::nullopt : retry.wait_before(report.attempt - 1)) {
       backlog.update(*slot, queue::Phase::delayed, now + *wait);
       return {};

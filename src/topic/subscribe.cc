@@ -59,7 +59,8 @@ void invite(Topics& topics, Subscription& subscription, queue::Turn& turn) {
       .timestamp = aws::iso_time(turn.now)};
   envelope.sign(*topics.signer(), topic.settings.signature_version, topics.base_url);
   const std::string content =
-      sealed({.deduplication_id = Label{envelope.type, envelope.message_id}.text(), .body = envelope.json()});
+      queue::Content{.deduplication_id = Label{envelope.type, envelope.message_id}.text(), .body = envelope.json()}
+          .encode_with_digest();
   forward(topics, subscription, {.content = content}, turn);
 }
 
