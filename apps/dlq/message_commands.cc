@@ -3,7 +3,7 @@
 #include "client/nixie.h"
 #include "redrive/drain_file.h"
 #include "session.h"
-#include "triage/summarizer.h"
+#include "triage/causes/summarizer.h"
 
 namespace nixie::dlq {
 namespace {

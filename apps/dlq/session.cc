@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "redrive/stages.h"
+#include "triage/document.h"
 
 namespace nixie::dlq {
 namespace {

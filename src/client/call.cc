@@ -5,6 +5,7 @@
 
 #include "aws/error.h"
 #include "client/query.h"
+#include "triage/document.h"
 
 namespace nixie::client {
 namespace {

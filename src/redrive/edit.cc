@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "redrive/jq_document.h"
+#include "triage/document.h"
 #include "triage/envelope.h"
 #include "triage/json_text.h"
 

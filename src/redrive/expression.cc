@@ -5,6 +5,7 @@
 #include "aws/error.h"
 #include "base/text.h"
 #include "redrive/jq_document.h"
+#include "triage/document.h"
 #include "triage/predicate.h"
 
 namespace nixie::redrive {

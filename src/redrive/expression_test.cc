@@ -7,6 +7,7 @@
 
 #include "redrive/edit.h"
 #include "redrive/expression_text.h"
+#include "triage/document.h"
 #include "triage/predicate.h"
 
 namespace nixie::redrive {

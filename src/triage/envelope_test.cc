@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "triage/test_queue.h"
+#include "triage/causes/test_queue.h"
+#include "triage/document.h"
 #include "triage/text.h"
 
 namespace nixie::triage {

@@ -3,7 +3,7 @@
 
 #include "api/own/pages.h"
 #include "api/services.h"
-#include "triage/summarizer.h"
+#include "triage/causes/summarizer.h"
 
 namespace nixie::api::own {
 namespace {

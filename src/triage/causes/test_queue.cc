@@ -1,4 +1,4 @@
-#include "triage/test_queue.h"
+#include "triage/causes/test_queue.h"
 
 #include <algorithm>
 
@@ -11,6 +11,7 @@ extern "C" {
 
 #include "base/text.h"
 #include "base/uuid.h"
+#include "triage/document.h"
 #include "triage/predicate.h"
 
 namespace nixie::triage {

@@ -1,10 +1,10 @@
-#include "triage/diagnosis.h"
+#include "triage/causes/diagnosis.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "base/digest.h"
-#include "triage/cover.h"
+#include "triage/causes/cover.h"
 
 namespace nixie::triage {
 namespace {

@@ -1,4 +1,4 @@
-#include "triage/error_pattern.h"
+#include "triage/causes/error_pattern.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "triage/field.h"
+#include "triage/causes/field.h"
 
 namespace nixie::triage {
 

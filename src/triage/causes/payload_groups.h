@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "triage/field_table.h"
-#include "triage/tally.h"
+#include "triage/causes/field_table.h"
+#include "triage/causes/tally.h"
 
 namespace nixie::triage {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "triage/field.h"
+#include "triage/causes/field.h"
 #include "triage/opened_letter.h"
 
 namespace nixie::triage {

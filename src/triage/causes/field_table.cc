@@ -1,4 +1,4 @@
-#include "triage/field_table.h"
+#include "triage/causes/field_table.h"
 
 #include <array>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "triage/code_list.h"
+#include "triage/causes/code_list.h"
 
 #include <algorithm>
 #include <array>

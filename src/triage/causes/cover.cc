@@ -1,4 +1,4 @@
-#include "triage/cover.h"
+#include "triage/causes/cover.h"
 
 #include <algorithm>
 #include <cmath>

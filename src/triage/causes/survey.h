@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "triage/row_set.h"
-#include "triage/trait.h"
+#include "triage/causes/row_set.h"
+#include "triage/causes/trait.h"
 
 namespace nixie::triage {
 

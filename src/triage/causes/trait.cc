@@ -1,4 +1,4 @@
-#include "triage/trait.h"
+#include "triage/causes/trait.h"
 
 #include <algorithm>
 #include <array>

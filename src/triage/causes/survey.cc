@@ -1,4 +1,4 @@
-#include "triage/survey.h"
+#include "triage/causes/survey.h"
 
 #include <algorithm>
 #include <array>

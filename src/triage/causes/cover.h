@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "triage/survey.h"
+#include "triage/causes/survey.h"
 
 // A dead-letter queue has no healthy messages to compare with, but it has this property: every message is there for
 // some reason. So the traits that are causes cover the queue between them, and overlap far less than traits of

@@ -7,7 +7,7 @@
 #include <boost/json/value.hpp>
 #include <gtest/gtest.h>
 
-#include "triage/test_queue.h"
+#include "triage/causes/test_queue.h"
 
 namespace nixie::triage {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "triage/test_queue.h"
+#include "triage/causes/test_queue.h"
 #include "triage/text.h"
 
 namespace nixie::triage {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "triage/trait.h"
+#include "triage/causes/trait.h"
 
 namespace nixie::triage {
 

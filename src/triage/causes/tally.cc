@@ -1,4 +1,4 @@
-#include "triage/tally.h"
+#include "triage/causes/tally.h"
 
 #include <algorithm>
 

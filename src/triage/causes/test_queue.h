@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/summarizer.h"
+#include "triage/causes/summarizer.h"
 
 namespace nixie::triage {
 

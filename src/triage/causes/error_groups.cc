@@ -1,4 +1,4 @@
-#include "triage/error_groups.h"
+#include "triage/causes/error_groups.h"
 
 #include <algorithm>
 #include <utility>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "triage/code_list.h"
+#include "triage/causes/code_list.h"
 
 namespace nixie::triage {
 

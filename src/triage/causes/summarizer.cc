@@ -1,11 +1,11 @@
-#include "triage/summarizer.h"
+#include "triage/causes/summarizer.h"
 
 #include <algorithm>
 #include <iterator>
 
-#include "triage/error_groups.h"
-#include "triage/payload_groups.h"
-#include "triage/timeline.h"
+#include "triage/causes/error_groups.h"
+#include "triage/causes/payload_groups.h"
+#include "triage/causes/timeline.h"
 
 namespace nixie::triage {
 

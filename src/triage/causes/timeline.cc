@@ -1,4 +1,4 @@
-#include "triage/timeline.h"
+#include "triage/causes/timeline.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
-#include "triage/payload_groups.h"
+#include "triage/causes/payload_groups.h"
 
 #include <algorithm>
 #include <set>
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "triage/diagnosis.h"
+#include "triage/causes/diagnosis.h"
 #include "triage/text.h"
 
 namespace nixie::triage {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "triage/error_pattern.h"
-#include "triage/tally.h"
+#include "triage/causes/error_pattern.h"
+#include "triage/causes/tally.h"
 
 namespace nixie::triage {
 
