@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "redrive/target.h"
+#include "redrive/wording.h"
 
 namespace nixie::dlq {
 namespace {

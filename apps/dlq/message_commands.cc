@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "client/nixie.h"
-#include "redrive/drain_file.h"
+#include "redrive/sinks/drain_file.h"
+#include "redrive/sinks/sinks.h"
 #include "session.h"
 #include "triage/causes/summarizer.h"
 
@@ -64,7 +65,7 @@ Fallible<> await_work(Session& session, std::uint64_t expected_depth, Duration l
 }
 
 // Says what a pass did, and why it left messages if that has changed.
-void note_pass(const redrive::Outcome& pass, redrive::Outcome& total) {
+void note_pass(const redrive::Outcome& pass, const redrive::Outcome& total) {
   if (pass.delivered > 0) note(fmt::format("{} replayed {}", utc(wall_time()), grouped(pass.delivered)));
   const auto same = [](const redrive::Reasons& a, const redrive::Reasons& b) {
     const auto count = [](const auto& entry) { return std::pair(entry.first, entry.second.count); };
@@ -76,14 +77,6 @@ void note_pass(const redrive::Outcome& pass, redrive::Outcome& total) {
   if (pass.unreached > 0 && pass.unreached != total.unreached) {
     note(fmt::format("{} cannot be reached: {}", grouped(pass.unreached), pass.why_unreached), Style::yellow);
   }
-  // What is kept or has failed is met again on every pass, so only the last pass counts for those.
-  redrive::Outcome earlier = std::exchange(total, pass);
-  total.delivered += earlier.delivered;
-  total.selected += earlier.selected;
-  total.seen += earlier.delivered;
-  total.in_doubt.merge(earlier.in_doubt);
-  for (const auto& [arn, count] : earlier.destinations) total.destinations[arn] += count;
-  total.newcomers = total.bounced = 0;
 }
 
 }  // namespace
@@ -186,6 +179,7 @@ Refusable<Status> replay(const Options& options) {
     auto pass = session.send();
     NIXIE_TRY(pass);
     note_pass(pass->outcome, total.outcome);
+    total.outcome.add_pass(pass->outcome);
     if (!pass->journal.empty()) total.journal = pass->journal;
     session.limit -= std::min(session.limit, pass->outcome.delivered);
     if (pass->outcome.stop == Stop::error) {

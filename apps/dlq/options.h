@@ -8,7 +8,7 @@
 #include "base/backoff.h"
 #include "client/settings.h"
 #include "flags.h"
-#include "redrive/expression.h"
+#include "redrive/jq/expression.h"
 #include "redrive/target.h"
 
 namespace nixie::dlq {

@@ -1,8 +1,9 @@
 #include "base/text.h"
 #include "commands.h"
-#include "redrive/alerts.h"
-#include "redrive/doctor.h"
-#include "redrive/setup.h"
+#include "redrive/region/alerts.h"
+#include "redrive/region/doctor.h"
+#include "redrive/region/setup.h"
+#include "redrive/wording.h"
 
 namespace nixie::dlq {
 namespace {

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "redrive/survey.h"
+#include "redrive/wording.h"
 #include "views.h"
 
 namespace nixie::dlq {

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 
 #include "base/encoding.h"
+#include "redrive/pipeline.h"
+#include "redrive/sinks/sinks.h"
+#include "redrive/sources/sources.h"
 #include "redrive/stages.h"
 #include "triage/document.h"
 

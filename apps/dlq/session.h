@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "commands.h"
-#include "redrive/dump_reader.h"
 #include "redrive/pipeline.h"
 #include "redrive/replay_schedule.h"
+#include "redrive/sources/dump_reader.h"
 #include "views.h"
 
 namespace nixie::dlq {

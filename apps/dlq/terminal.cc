@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "redrive/survey.h"
+#include "redrive/wording.h"
 
 namespace nixie::dlq {
 namespace {

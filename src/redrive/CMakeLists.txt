@@ -1,11 +1,14 @@
 find_library(JQ_LIBRARY jq REQUIRED)
 
 nixie_library(redrive
-  SOURCES alerts.cc doctor.cc drain_file.cc dump_reader.cc edit.cc expression.cc expression_text.cc feeders.cc
-          holdings.cc id_set.cc journal.cc jq_document.cc ledger.cc letter.cc nixie_source.cc notification.cc origin.cc
-          outbox.cc pipeline.cc replay_schedule.cc sending_sink.cc setup.cc sinks.cc sqs_source.cc stages.cc survey.cc
-          target.cc
+  SOURCES edit.cc feeders.cc notification.cc origin.cc stages.cc target.cc
+          id_set.cc journal.cc ledger.cc outbox.cc outcome.cc pipeline.cc
+          letter.cc replay_schedule.cc wording.cc
   PUBLIC nixie_client
   PRIVATE ${JQ_LIBRARY})
+
+foreach(folder jq region sinks sources)
+  add_subdirectory(${folder})
+endforeach()
 
 nixie_test(redrive SOURCES expression_test.cc pipeline_test.cc LINK nixie_redrive)

@@ -5,7 +5,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "redrive/jq_document.h"
+#include "redrive/jq/document.h"
 #include "triage/document.h"
 #include "triage/envelope.h"
 #include "triage/json_text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "redrive/expression.h"
+#include "redrive/jq/expression.h"
 #include "redrive/letter.h"
 
 namespace nixie::redrive {

@@ -1,4 +1,4 @@
-#include "redrive/expression.h"
+#include "redrive/jq/expression.h"
 
 #include <random>
 
@@ -6,7 +6,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "redrive/edit.h"
-#include "redrive/expression_text.h"
+#include "redrive/jq/expression_text.h"
 #include "triage/document.h"
 #include "triage/predicate.h"
 

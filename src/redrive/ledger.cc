@@ -7,15 +7,7 @@ using Effect = Sink::Effect;
 using Event = Journal::Event;
 using Entries = std::vector<Journal::Entry>;
 
-constexpr std::size_t max_reasons = 10;
-
 }  // namespace
-
-void Reasons::add(const std::string& reason, const std::string& id, std::uint64_t count) {
-  Entry& entry = entries[entries.size() < max_reasons || entries.contains(reason) ? reason : "other reasons"];
-  if (entry.count == 0) entry.example = id;
-  entry.count += count;
-}
 
 Ledger::Ledger(Job& job) : job_(job), history_(job.journal != nullptr ? std::move(job.journal->history) : History()) {
   if (job.sink.traits.effect == Effect::send) outcome.in_doubt = std::move(history_.in_doubt);

@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "redrive/pipeline.h"
+#include "redrive/job.h"
 
 namespace nixie::redrive {
 

@@ -7,8 +7,8 @@
 #include <rapidcheck/gtest.h>
 
 #include "redrive/bounce_watch.h"
-#include "redrive/ending.h"
 #include "redrive/replay_schedule.h"
+#include "redrive/sources/ending.h"
 
 namespace nixie::redrive {
 namespace {

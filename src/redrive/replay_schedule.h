@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "base/backoff.h"
-#include "redrive/pipeline.h"
+#include "redrive/stage.h"
 
 namespace nixie::redrive {
 

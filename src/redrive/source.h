@@ -12,9 +12,6 @@
 
 namespace nixie::redrive {
 
-// Tells the user something while a run goes on.
-using Notify = std::function<void(const std::string&)>;
-
 // Where letters come from. Each letter that it hands out comes back through keep() or remove(), unless a sink moved it.
 // No function waits for the network: replies are handled while the connection runs, and show up in `report`.
 class Source {
@@ -64,16 +61,5 @@ class Source {
   const Traits traits;
   Report report;
 };
-
-// Receives, holds under a renewed `lease`, and deletes or releases, with SQS's public actions.
-[[nodiscard]] std::unique_ptr<Source> sqs_source(client::Sqs& sqs, const client::QueueInfo& queue,
-                                                 std::chrono::seconds lease, Notify notify);
-
-// Lists without receiving.
-[[nodiscard]] std::unique_ptr<Source> nixie_source(client::Sqs& sqs, const client::QueueInfo& queue,
-                                                   client::ListFilter filter);
-
-class DumpReader;
-[[nodiscard]] std::unique_ptr<Source> file_source(DumpReader& reader, std::uint64_t expected);
 
 }  // namespace nixie::redrive

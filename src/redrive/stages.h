@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "redrive/expression.h"
-#include "redrive/pipeline.h"
+#include "redrive/jq/expression.h"
+#include "redrive/stage.h"
 #include "redrive/target.h"
 
 // The steps that choose, change and address letters, in the order in which a job has them.

@@ -1,10 +1,10 @@
 #include "redrive/target.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.h"
 #include "client/endpoint.h"
+#include "redrive/wording.h"
 
 namespace nixie::redrive {
 namespace {
@@ -14,17 +14,11 @@ using SourceQueues = std::optional<std::vector<QueueArn>>;
 
 constexpr std::string_view function_prefix = "function:";
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i <= b.size(); ++i) {
-      const std::size_t replaced = diagonal + (ascii_lower(c) == ascii_lower(b[i - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
+std::vector<std::string> names_of(const std::vector<QueueArn>& queues) {
+  std::vector<std::string> names;
+  names.reserve(queues.size());
+  for (const QueueArn& queue : queues) names.push_back(queue.resource);
+  return names;
 }
 
 std::string hint_for(const std::string& name, const std::vector<std::string>& known) {
@@ -122,25 +116,6 @@ Refusable<Target> target_of_subscription(client::Sqs& sqs, const aws::Arn& arn) 
 }
 
 }  // namespace
-
-std::vector<std::string> names_of(const std::vector<QueueArn>& queues) {
-  std::vector<std::string> names;
-  names.reserve(queues.size());
-  for (const QueueArn& queue : queues) names.push_back(queue.resource);
-  return names;
-}
-
-std::vector<std::string> near_names(std::string_view name, const std::vector<std::string>& names) {
-  name = name.substr(0, 100);
-  std::multimap<std::size_t, std::string> ranked;
-  for (const std::string& other : names) {
-    const std::size_t distance = edit_distance(name, other);
-    if (distance <= std::max<std::size_t>(2, name.size() / 4) || other.contains(name)) ranked.emplace(distance, other);
-  }
-  std::vector<std::string> near;
-  for (auto one = ranked.begin(); one != ranked.end() && near.size() < 3; ++one) near.push_back(one->second);
-  return near;
-}
 
 Refusable<std::optional<QueueArn>> parse_queue(const std::string& text, const std::string& region) {
   if (auto arn = QueueArn::parse(text)) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <expected>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,25 +8,9 @@
 
 #include "client/sqs.h"
 #include "redrive/feeders.h"
+#include "redrive/refusal.h"
 
 namespace nixie::redrive {
-
-// A failure that may be the fault of the command line.
-struct Refusal {
-  Refusal(const Failure& failure, bool usage = false)  // NOLINT(google-explicit-constructor)
-      : message(failure.message), usage(usage) {}
-
-  std::string message;
-  bool usage;
-};
-
-template <class T = void>
-using Refusable = std::expected<T, Refusal>;
-
-template <class... Args>
-[[nodiscard]] std::unexpected<Refusal> misuse(fmt::format_string<Args...> format, Args&&... args) {
-  return std::unexpected(Refusal({fmt::format(format, std::forward<Args>(args)...)}, true));
-}
 
 // The dead letters that a command is about.
 struct Target {
@@ -53,10 +36,5 @@ struct Target {
                                                    const std::string& region);
 
 [[nodiscard]] Refusable<Target> find_target(client::Sqs& sqs, const std::string& text, Target::Role role);
-
-// Up to three of `names` that look like `name`, the nearest first.
-[[nodiscard]] std::vector<std::string> near_names(std::string_view name, const std::vector<std::string>& names);
-
-[[nodiscard]] std::vector<std::string> names_of(const std::vector<client::QueueArn>& queues);
 
 }  // namespace nixie::redrive

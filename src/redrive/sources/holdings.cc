@@ -1,4 +1,4 @@
-#include "redrive/holdings.h"
+#include "redrive/sources/holdings.h"
 
 namespace nixie::redrive {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/encoding.h"
 #include "client/lambda.h"
 #include "redrive/notification.h"
-#include "redrive/sink.h"
+#include "redrive/sinks/sinks.h"
 
 namespace nixie::redrive {
 namespace {

@@ -11,7 +11,7 @@ extern "C" {
 }
 
 #include "base/result.h"
-#include "redrive/expression_text.h"
+#include "redrive/jq/expression_text.h"
 
 namespace nixie::redrive {
 

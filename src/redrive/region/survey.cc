@@ -1,4 +1,4 @@
-#include "redrive/survey.h"
+#include "redrive/region/survey.h"
 
 #include <array>
 
@@ -7,8 +7,6 @@
 
 namespace nixie::redrive {
 namespace {
-
-using namespace std::chrono_literals;
 
 constexpr std::size_t max_survey_calls = 16;
 
@@ -95,18 +93,6 @@ Fallible<Survey> survey_region(client::Sqs& sqs, bool whole) {
   if (std::ranges::count(survey.unserved, "alarms") > 0) survey.alarms.reset();
   gather_sources(survey);
   return survey;
-}
-
-std::string describe_duration(Duration duration) {
-  constexpr std::array<std::pair<Duration, char>, 4> units{{{24h, 'd'}, {1h, 'h'}, {1min, 'm'}, {1s, 's'}}};
-  for (std::size_t i = 0; i + 1 < units.size(); ++i) {
-    const auto& [unit, letter] = units[i];
-    if (duration < unit) continue;
-    const std::int64_t rest = duration % unit / units[i + 1].first;
-    const std::string whole = fmt::format("{}{}", duration / unit, letter);
-    return rest == 0 ? whole : fmt::format("{} {}{}", whole, rest, units[i + 1].second);
-  }
-  return fmt::format("{}s", std::max(duration, 0ms) / 1s);
 }
 
 }  // namespace nixie::redrive

@@ -3,8 +3,9 @@
 #include <chrono>
 #include <string>
 
-#include "redrive/source.h"
-#include "redrive/target.h"
+#include "client/sqs.h"
+#include "redrive/refusal.h"
+#include "redrive/wording.h"
 
 // The topic and the alarm that tell someone of a DLQ's first dead letter.
 namespace nixie::redrive {

@@ -1,10 +1,12 @@
-#include "redrive/doctor.h"
+#include "redrive/region/doctor.h"
 
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
 #include "client/nixie.h"
+#include "redrive/wording.h"
+#include "triage/dead_letter.h"
 
 namespace nixie::redrive {
 namespace {

@@ -1,9 +1,10 @@
-#include "redrive/alerts.h"
+#include "redrive/region/alerts.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "client/cloudwatch.h"
+#include "client/sns.h"
 
 namespace nixie::redrive {
 namespace {

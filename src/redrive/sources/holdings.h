@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "client/sqs.h"
 #include "redrive/id_set.h"
 #include "redrive/source.h"
 

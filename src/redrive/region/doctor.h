@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "redrive/survey.h"
+#include "redrive/region/survey.h"
 
 // What is wrong with a region's dead-lettering.
 namespace nixie::redrive {

@@ -1,10 +1,10 @@
-#include "redrive/expression.h"
+#include "redrive/jq/expression.h"
 
 #include <optional>
 
 #include "aws/error.h"
 #include "base/text.h"
-#include "redrive/jq_document.h"
+#include "redrive/jq/document.h"
 #include "triage/document.h"
 #include "triage/predicate.h"
 

@@ -1,4 +1,4 @@
-#include "redrive/expression_text.h"
+#include "redrive/jq/expression_text.h"
 
 #include <algorithm>
 #include <utility>

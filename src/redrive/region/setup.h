@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "redrive/source.h"
 #include "redrive/target.h"
+#include "redrive/wording.h"
 
 namespace nixie::redrive {
 

@@ -1,11 +1,10 @@
-#include "redrive/dump_reader.h"
+#include "redrive/sources/dump_reader.h"
 
 #include <algorithm>
 
 #include <fcntl.h>
 
 #include "base/digest.h"
-#include "redrive/source.h"
 #include "triage/json_text.h"
 
 namespace nixie::redrive {
@@ -21,29 +20,7 @@ std::uint64_t count_lines(std::string_view text) {
   return lines;
 }
 
-class FileSource final : public Source {
- public:
-  FileSource(DumpReader& reader, std::uint64_t expected) : Source({}), reader_(reader) { report.expected = expected; }
-
-  void read(std::size_t room) override {
-    constexpr std::size_t max_bytes = 1 << 20;
-    for (std::size_t bytes = 0; room > 0 && bytes < max_bytes && !report.exhausted; --room) {
-      auto letter = reader_.next();
-      if (!letter) return report.fail(letter.error());
-      report.exhausted = !*letter;
-      if (*letter) bytes += report.arrived.emplace_back(std::move(**letter)).message.size();
-    }
-  }
-
- private:
-  DumpReader& reader_;
-};
-
 }  // namespace
-
-std::unique_ptr<Source> file_source(DumpReader& reader, std::uint64_t expected) {
-  return std::make_unique<FileSource>(reader, expected);
-}
 
 Fallible<std::unique_ptr<DumpReader>> DumpReader::open(const std::string& path) {
   auto file = path == "-" ? File::standard_input() : File::open(path, O_RDONLY);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "client/nixie.h"
-#include "redrive/source.h"
+#include "redrive/sources/sources.h"
 
 namespace nixie::redrive {
 namespace {

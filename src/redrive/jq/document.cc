@@ -1,4 +1,4 @@
-#include "redrive/jq_document.h"
+#include "redrive/jq/document.h"
 
 #include <algorithm>
 #include <cfloat>

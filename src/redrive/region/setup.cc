@@ -1,7 +1,7 @@
-#include "redrive/setup.h"
+#include "redrive/region/setup.h"
 
 #include "base/text.h"
-#include "redrive/survey.h"
+#include "redrive/region/survey.h"
 
 namespace nixie::redrive {
 namespace {

@@ -50,7 +50,4 @@ struct Survey {
 
 inline constexpr std::chrono::seconds longest_retention = std::chrono::days(14);
 
-// Two units at most: "3d 4h", "12s".
-[[nodiscard]] std::string describe_duration(Duration duration);
-
 }  // namespace nixie::redrive

@@ -1,27 +1,15 @@
 #include <algorithm>
 
 #include "client/nixie.h"
-#include "redrive/sink.h"
+#include "redrive/sinks/sinks.h"
 
 namespace nixie::redrive {
+
 namespace {
 
 using client::BatchResult;
 using client::Called;
 using Entry = client::EntryResult::State;
-
-class FunctionSink final : public Sink {
- public:
-  FunctionSink(Effect effect, Consume consume) : Sink({.effect = effect}), consume_(std::move(consume)) {}
-
-  void deliver(std::span<const Letter> letters, Done done) override {
-    const Fallible<> consumed = consume_(letters);
-    done({letters.size(), consumed ? Receipt() : Receipt{Receipt::State::fatal, consumed.error().message}});
-  }
-
- private:
-  Consume consume_;
-};
 
 class NixieSink final : public Sink {
  public:
@@ -67,10 +55,6 @@ class NixieSink final : public Sink {
 };
 
 }  // namespace
-
-std::unique_ptr<Sink> function_sink(Sink::Effect effect, Consume consume) {
-  return std::make_unique<FunctionSink>(effect, std::move(consume));
-}
 
 std::unique_ptr<Sink> nixie_sink(client::Sqs& sqs, client::QueueArn dlq) {
   return std::make_unique<NixieSink>(sqs, std::move(dlq));

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "redrive/ending.h"
-#include "redrive/holdings.h"
-#include "redrive/source.h"
+#include "redrive/sources/ending.h"
+#include "redrive/sources/holdings.h"
+#include "redrive/sources/sources.h"
 
 namespace nixie::redrive {
 namespace {

@@ -1,10 +1,10 @@
-#include "redrive/drain_file.h"
+#include "redrive/sinks/drain_file.h"
 
 #include <array>
 
 #include <fcntl.h>
 
-#include "redrive/dump_reader.h"
+#include "redrive/sources/dump_reader.h"
 #include "triage/json_text.h"
 
 namespace nixie::redrive {

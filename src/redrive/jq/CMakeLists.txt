@@ -1,0 +1,1 @@
+nixie_sources(redrive document.cc expression.cc expression_text.cc)

@@ -1,0 +1,1 @@
+nixie_sources(redrive alerts.cc doctor.cc setup.cc survey.cc)

@@ -1,0 +1,1 @@
+nixie_sources(redrive drain_file.cc function_sink.cc nixie_sink.cc sending_sink.cc)
