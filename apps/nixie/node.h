@@ -7,7 +7,7 @@
 #include "api/front.h"
 #include "api/metrics/telemetry.h"
 #include "delivery/postroom.h"
-#include "functions/runner.h"
+#include "functions/workers/runner.h"
 #include "http/event_loop.h"
 #include "http/server.h"
 #include "options.h"

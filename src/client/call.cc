@@ -4,7 +4,7 @@
 #include <array>
 
 #include "aws/error.h"
-#include "client/query.h"
+#include "client/xml.h"
 #include "triage/document.h"
 
 namespace nixie::client {

@@ -1,6 +1,7 @@
 #include "client/query.h"
 
 #include "base/encoding.h"
+#include "client/xml.h"
 
 namespace nixie::client {
 
@@ -8,12 +9,6 @@ Call Query::call() const {
   std::string form = fmt::format("Action={}&Version={}", action, api == Api::sns ? "2010-03-31" : "2010-08-01");
   for (const auto& [name, value] : parameters) form += fmt::format("&{}={}", name, percent_encode(value));
   return {.target = action, .region = region, .resource = resource, .body = std::move(form), .api = api};
-}
-
-pugi::xml_document parse_xml(std::string_view text) {
-  pugi::xml_document xml;
-  if (!xml.load_buffer(text.data(), text.size())) xml.reset();
-  return xml;
 }
 
 Called<void> read_result(const Reply& reply, const std::string& action, const ResultReader& read) {

@@ -28,9 +28,6 @@ struct Query {
   [[nodiscard]] Call call() const;
 };
 
-// Empty if it is not XML.
-[[nodiscard]] pugi::xml_document parse_xml(std::string_view text);
-
 // Fails if the reply is not that of the action.
 [[nodiscard]] Called<void> read_result(const Reply& reply, const std::string& action, const ResultReader& read);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "store/postgres/schema.h"
 
 namespace nixie::cluster {
 namespace {
@@ -58,7 +59,7 @@ Fallible<View> Roster::beat(bool leaving, std::span<const std::string> reaches) 
         return Fallible<>();
       }));
   if (beats <= beats_) rewound = fmt::format("it has {} of the {} acknowledged renewals of a lease", beats - 1, beats_);
-  if (!rewound.empty()) database_->stop_as_rewound(rewound);
+  if (!rewound.empty()) store::postgres::stop_as_rewound(*database_, rewound);
   beats_ = beats;
   return read();
 }

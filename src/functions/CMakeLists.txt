@@ -2,8 +2,8 @@ find_package(LibArchive REQUIRED)
 
 nixie_library(functions
   SOURCES
-    address.cc function.cc registry.cc runner.cc settings.cc trigger.cc
-    batches.cc events.cc lease.cc letters.cc payloads.cc
+    address.cc function.cc payloads.cc registry.cc settings.cc trigger.cc
+    batches.cc events.cc lease.cc letters.cc
   PUBLIC nixie_filter nixie_http_server nixie_shard
   PRIVATE nixie_access Boost::json LibArchive::LibArchive)
 add_subdirectory(workers)

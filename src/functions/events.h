@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "functions/event.h"
 #include "functions/function.h"
 #include "functions/payloads.h"
 #include "queue/message.h"
@@ -22,15 +23,6 @@ namespace nixie::functions {
 // A message from a topic, an alarm, another function or a dead-letter queue.
 void accept_event(const Function& function, queue::Queue& events, std::string_view qualifier,
                   const queue::Message& message, Timestamp now);
-
-// An event that has been handed out to run. Safe to take to another thread.
-struct Event {
-  queue::Snapshot snapshot;
-  std::string request_id;  // the same in every attempt
-  std::string qualifier;
-  std::string_view payload;  // in the snapshot
-  VersionPointer version;    // null if the version or alias has been deleted
-};
 
 struct Handout {
   std::vector<Event> events;

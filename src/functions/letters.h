@@ -3,7 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "functions/events.h"
+#include "functions/event.h"
+#include "functions/payloads.h"
+#include "queue/outcome.h"
 #include "queue/slot.h"
 
 // What an event leaves behind: a dead letter, a destination record, or both. Each letter takes the event's place in

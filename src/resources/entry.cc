@@ -19,17 +19,6 @@ std::string camel_case(std::string_view key) {
 
 }  // namespace
 
-std::unexpected<Failure> Resource::mistake(std::string_view problem) const {
-  // The first name in it, and the longest that starts there: "FilterPolicyScope" holds "FilterPolicy" too.
-  std::size_t first = problem.size();
-  int at = line;
-  for (const auto& [setting, its_line] : lines) {
-    if (const std::size_t place = problem.find(setting); place <= first)
-      std::tie(first, at) = std::pair(place, its_line);
-  }
-  return failure("line {}: {}: {}", at, title, problem);
-}
-
 std::string Scope::arn_of(std::string_view kind, std::string_view name) const {
   const std::string_view service = kind == "queue"      ? "sqs"
                                    : kind == "topic"    ? "sns"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/yaml.h"
-#include "resources/declaration.h"
+#include "resources/resource.h"
 
 namespace nixie::resources {
 

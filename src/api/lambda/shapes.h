@@ -9,7 +9,7 @@
 
 #include "api/lambda/routes.h"
 #include "functions/registry.h"
-#include "functions/runner.h"
+#include "functions/workers/runner.h"
 
 // What Lambda's actions share.
 namespace nixie::api::lambda {

@@ -8,8 +8,6 @@
 #include <poll.h>
 
 #include "base/bytes.h"
-#include "base/log.h"
-#include "store/postgres/schema.h"
 
 namespace nixie::store::postgres {
 namespace {
@@ -193,13 +191,6 @@ Fallible<> Database::run(const Statement& statement, const Visit& visit) {
 
 Fallible<> Database::stream(const Statement& statement, const Visit& visit) {
   return execute(statement, visit, true);
-}
-
-void Database::stop_as_rewound(std::string_view evidence) {
-  const auto marked = mark_rewound(*this, evidence);
-  log_error(rewound_advice(evidence));
-  if (!marked) log_error(marked.error().message);
-  std::_Exit(1);
 }
 
 }  // namespace nixie::store::postgres

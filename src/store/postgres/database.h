@@ -61,9 +61,6 @@ class Database {
   // Calls that are waiting get no more than the usual patience. Any broken connection has this effect.
   void shorten_waits() { ++troubles_; }
 
-  // Marks the database as one that has lost acknowledged commits, so that no node uses it, and ends the program.
-  [[noreturn]] void stop_as_rewound(std::string_view evidence);
-
  private:
   class Connection;
 

@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "store/postgres/schema.h"
+
 namespace nixie::store::postgres {
 namespace {
 
@@ -68,8 +70,8 @@ class PostgresStore final : public Store {
                              }));
     if (!epoch) return failure("shard {} is leased to another node", shard);
     if (commits < acknowledged) {
-      database_->stop_as_rewound(
-          fmt::format("shard {} has {} commits of the {} acknowledged", shard, commits, acknowledged));
+      stop_as_rewound(*database_,
+                      fmt::format("shard {} has {} commits of the {} acknowledged", shard, commits, acknowledged));
     }
     note_commits(shard, commits);
     return *epoch;

@@ -1,6 +1,7 @@
 #include "store/postgres/schema.h"
 
 #include "base/digest.h"
+#include "base/log.h"
 
 namespace nixie::store::postgres {
 namespace {
@@ -76,6 +77,13 @@ Fallible<bool> has_schema(Database& database) {
   return found;
 }
 
+std::string rewound_advice(std::string_view evidence) {
+  return fmt::format(
+      "THE DATABASE WAS REWOUND: {}. Acknowledged messages may be missing from it, and deleted ones back. Bring back "
+      "the server that has them, or accept the loss with: UPDATE nixie_cluster SET rewound = NULL",
+      evidence);
+}
+
 }  // namespace
 
 Fallible<> prepare_schema(Database& database) {
@@ -95,15 +103,12 @@ Fallible<> prepare_schema(Database& database) {
   return database.run({"SELECT nixie_check_settings()"});
 }
 
-Fallible<> mark_rewound(Database& database, std::string_view evidence) {
-  return database.run({"UPDATE nixie_cluster SET rewound = coalesce(rewound, $1::text)", {std::string(evidence)}});
-}
-
-std::string rewound_advice(std::string_view evidence) {
-  return fmt::format(
-      "THE DATABASE WAS REWOUND: {}. Acknowledged messages may be missing from it, and deleted ones back. Bring back "
-      "the server that has them, or accept the loss with: UPDATE nixie_cluster SET rewound = NULL",
-      evidence);
+void stop_as_rewound(Database& database, std::string_view evidence) {
+  const auto marked =
+      database.run({"UPDATE nixie_cluster SET rewound = coalesce(rewound, $1::text)", {std::string(evidence)}});
+  log_error(rewound_advice(evidence));
+  if (!marked) log_error(marked.error().message);
+  std::_Exit(1);
 }
 
 Fallible<std::string> read_secret(Database& database) {

@@ -1,4 +1,4 @@
-#include "functions/runner.h"
+#include "functions/workers/runner.h"
 
 #include <future>
 #include <thread>

@@ -10,7 +10,7 @@
 
 namespace nixie::functions {
 
-// The one way into workers/, which holds all that has a process, a socket or a clock. The rest of this folder is pure.
+// The way into this folder, which holds all that has a process, a socket or a clock. The folder above is pure.
 // It runs callers' invocations, every function's events and every trigger, on a thread of its own. Thread-safe.
 class Runner {
  public:
