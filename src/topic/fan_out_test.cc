@@ -88,6 +88,17 @@ class World {
     }
   }
 
+  // Ends every subscription while a message is on its way, and forgets all that is not stored.
+  void publish_and_unsubscribe() {
+    publish_one();
+    while (!topic().subscriptions.empty()) topics().erase(*topic().subscriptions.back(), now);
+    commit_home();
+    home.crash();
+  }
+
+  [[nodiscard]] Topics& topics() const { return home.catalog->annex<Topics>(); }
+  [[nodiscard]] Topic& topic() const { return *topics().find(name_); }
+
   void finish() {
     for (commit_home(); !home.catalog->commons().outbox.idle(); commit_home()) ship(false);
   }
@@ -97,14 +108,12 @@ class World {
   std::vector<std::string> acknowledged;
 
  private:
-  [[nodiscard]] Topics& topics() const { return home.catalog->annex<Topics>(); }
-
   void publish_one() {
     const std::string& text =
         unacknowledged_.emplace_back(std::to_string(++count_) + std::string(random_() % 4 == 0 ? 1024 : 0, ' '));
     std::vector<Publication> publications{{.versions = {{text}}, .size = text.size()}};
     queue::Turn turn{now};
-    ASSERT_FALSE(publish(topics(), *topics().find(name_), publications, turn).value());
+    ASSERT_FALSE(publish(topics(), topic(), publications, turn).value());
   }
 
   void commit_home() {
@@ -154,6 +163,26 @@ TEST(FanOut, EachMessageReachesEachQueueOrItsDeadLetterQueueOnceAndInOrder) {
     for (const auto& [key, value] : world.home.records)
       ASSERT_TRUE(key.bytes[0] == 't' || key.bytes[0] == 'K') << key.bytes[0];
   }
+}
+
+TEST(FanOut, AMessageRefusedAfterItsSubscriptionEndedGoesToTheDeadLetterQueue) {
+  World world(0);
+  world.publish_and_unsubscribe();
+  EXPECT_TRUE(world.topics().all_subscriptions().empty());
+  EXPECT_TRUE(world.topic().subscriptions.empty());
+  world.finish();
+  EXPECT_EQ(world.away.bodies("missing-dlq"), world.acknowledged);
+  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::subscription)).empty());
+  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::lane)).empty());
+}
+
+TEST(FanOut, DeletingATopicLeavesNothingOfItsEndedSubscriptions) {
+  World world(0);
+  world.publish_and_unsubscribe();
+  world.topics().erase(world.topic(), now);
+  world.finish();
+  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::subscription)).empty());
+  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::lane)).empty());
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ std::string with_body(std::string_view content, auto make_body) {
 }
 
 void keep_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message, Timestamp now) {
+  if (subscription.standing == Standing::ended) return;
   queue::Queue* hidden = hidden_queue_of(topics, subscription, now);
   if (hidden == nullptr) return;
   const Timestamp due = now + std::clamp<Duration>(now - message.death->died_at, 10s, 5min);

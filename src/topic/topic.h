@@ -39,6 +39,7 @@ enum class Standing : std::uint8_t {
   confirmed,
   pending,
   withdrawn,  // through its link; its token brings it back
+  ended,      // gone for its users, and kept until the messages that are on their way have been answered for
 };
 
 struct Subscription {

@@ -69,9 +69,10 @@ Topic& Topics::insert(QueueId id, const QueueName& name) {
 
 Subscription& Topics::insert(Subscription subscription) {
   const std::string arn = subscription.name.arn();
-  Subscription& added = subscriptions_.emplace(arn, std::move(subscription)).first->second;
+  const bool ended = subscription.standing == Standing::ended;
+  Subscription& added = (ended ? ended_ : subscriptions_).emplace(arn, std::move(subscription)).first->second;
   subscriptions_by_id_[added.id] = &added;
-  added.topic->subscriptions.push_back(&added);
+  if (!ended) added.topic->subscriptions.push_back(&added);
   return added;
 }
 
@@ -122,7 +123,7 @@ void Topics::restore_subscription(const Record& record) {
                             .protocol = in.choice(Protocol::email_json),
                             .endpoint = std::string(in.text()),
                             .principal = std::string(in.text()),
-                            .standing = in.choice(Standing::withdrawn),
+                            .standing = in.choice(Standing::ended),
                             .token = std::string(in.text()),
                             .token_expires = in.time(),
                             .proof = std::string(in.text()),
@@ -135,25 +136,37 @@ void Topics::restore_subscription(const Record& record) {
 }
 
 void Topics::watch_token(const Subscription& subscription) {
-  expiries_.set(subscription.id, subscription.standing == Standing::confirmed ? never : subscription.token_expires);
+  const bool awaited = subscription.standing == Standing::pending || subscription.standing == Standing::withdrawn;
+  expiries_.set(subscription.id, awaited ? subscription.token_expires : never);
 }
 
 void Topics::erase(Subscription& subscription, Timestamp now) {
-  queue::Commons& commons = catalog_.commons();
   drop_waiting(*this, subscription, now);
   if (queue::Queue* hidden = catalog_.find(subscription.name)) catalog_.erase(*hidden, now);
-  commons.meters.forget(subscription.name);
-  commons.outbox.retire(subscription.id);
-  commons.changes.erase(key_of(RecordType::subscription, subscription.id));
   expiries_.set(subscription.id, never);
   post_due_.set(subscription.id, never);
   std::erase(subscription.topic->subscriptions, &subscription);
-  subscriptions_by_id_.erase(subscription.id);
-  subscriptions_.erase(subscriptions_.find(subscription.name.arn()));
+  subscription.standing = Standing::ended;
+  ended_.insert(subscriptions_.extract(subscription.name.arn()));
+  if (catalog_.commons().outbox.bytes_from(subscription.id) > 0) return store(subscription);
+  forget(subscription);
+}
+
+void Topics::forget(const Subscription& ended) {
+  queue::Commons& commons = catalog_.commons();
+  commons.meters.forget(ended.name);
+  commons.outbox.retire(ended.id);
+  commons.changes.erase(key_of(RecordType::subscription, ended.id));
+  subscriptions_by_id_.erase(ended.id);
+  ended_.erase(ended_.find(ended.name.arn()));
 }
 
 void Topics::erase(Topic& topic, Timestamp now) {
   for (Subscription* subscription : std::exchange(topic.subscriptions, {})) erase(*subscription, now);
+  for (auto next = ended_.begin(); next != ended_.end();) {
+    const Subscription& ended = (next++)->second;
+    if (ended.topic == &topic) forget(ended);
+  }
   queue::Commons& commons = catalog_.commons();
   topic.deduplication.clear();
   commons.meters.forget(topic.name);
@@ -264,7 +277,12 @@ bool Topics::accept(const QueueName& target, std::span<const Bytes> parcels, que
 
 void Topics::settled(const queue::LaneKey& lane, const queue::Outbox::Parcel& parcel, Timestamp now) {
   const auto found = subscriptions_by_id_.find(lane.source);
-  if (found != subscriptions_by_id_.end()) finish_forwarding(*this, *found->second, parcel, now);
+  if (found == subscriptions_by_id_.end()) return;
+  const Subscription& subscription = *found->second;
+  finish_forwarding(*this, subscription, parcel, now);
+  if (subscription.standing == Standing::ended && catalog_.commons().outbox.bytes_from(subscription.id) == 0) {
+    forget(subscription);
+  }
 }
 
 }  // namespace nixie::topic

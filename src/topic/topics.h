@@ -52,6 +52,8 @@ class Topics final : public queue::Annex {
   void store_progress(const Topic& topic) { unflushed_.insert(topic.id); }
 
   void erase(Topic& topic, Timestamp now);
+
+  // Its messages that are on their way are still counted, and go to its dead-letter queue if they are refused.
   void erase(Subscription& subscription, Timestamp now);
 
   // There is one from before the first subscription. A second is not adopted.
@@ -81,6 +83,7 @@ class Topics final : public queue::Annex {
  private:
   Topic& insert(QueueId id, const QueueName& name);
   Subscription& insert(Subscription subscription);
+  void forget(const Subscription& ended);
   void restore_topic(const Record& record);
   void restore_subscription(const Record& record);
   void store_signer(QueueId owner);
@@ -89,8 +92,9 @@ class Topics final : public queue::Annex {
   queue::Catalog& catalog_;
   ByArn<Topic> topics_;
   ByArn<Subscription> subscriptions_;
+  ByArn<Subscription> ended_;
   std::unordered_map<QueueId, Topic*> topics_by_id_;
-  std::unordered_map<QueueId, Subscription*> subscriptions_by_id_;
+  std::unordered_map<QueueId, Subscription*> subscriptions_by_id_;  // the ended ones too
   std::optional<Signer> signer_;
 
   std::set<QueueId> unflushed_;
