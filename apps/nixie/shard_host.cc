@@ -5,7 +5,7 @@
 #include "alarm/watch.h"
 #include "base/log.h"
 #include "functions/registry.h"
-#include "shard/ask.h"
+#include "shard/courier.h"
 #include "store/postgres/schema.h"
 #include "topic/topics.h"
 
@@ -28,20 +28,6 @@ queue::Limits limits_of(bool strict, bool clustered) {
   if (!clustered) return limits;
   for (std::size_t* budget : {&limits.window_bytes, &limits.body_cache_bytes, &limits.batch_bytes}) *budget /= 4;
   return limits;
-}
-
-queue::Outcome<queue::Receipt> take_shipment(queue::Catalog& catalog, queue::Turn& turn,
-                                             const queue::Shipment& shipment) {
-  return catalog.accept(shipment, turn.now);
-}
-
-Detached ship_anywhere(shard::Caller caller, queue::Shipment shipment, shard::Environment::Delivered delivered) {
-  // A shipment that waited could outlast its shard's lease, and arrive after the new owner has closed the lane.
-  caller.waits_for_owner = false;
-  const queue::QueueName target = shipment.lane.target;
-  auto shipped = shard::ask_owner<take_shipment>(caller, target, std::move(shipment));
-  auto receipt = co_await shipped;
-  delivered(std::move(receipt));
 }
 
 }  // namespace
@@ -77,7 +63,7 @@ void ShardHost::add_shard(const Settings& settings) {
       .report = log_error,
       .courier =
           [this, &home](queue::Shipment shipment, shard::Environment::Delivered delivered) {
-            ship_anywhere({shards_, home}, std::move(shipment), std::move(delivered));
+            shard::ship({shards_, home}, std::move(shipment), std::move(delivered));
           },
       .relay = [this, id](shard::Caller& caller, std::uint64_t number,
                           std::string arguments) { return peers_->call(caller, id, number, std::move(arguments)); },

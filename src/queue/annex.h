@@ -29,6 +29,13 @@ class Annex {
   // Whether `source` is a living resource of this annex. The lanes of any other close once they are empty.
   [[nodiscard]] virtual bool owns(QueueId /*source*/) const { return false; }
 
+  // Asks for the chores that would make `accept` slow, and keeps their results in `turn.prepared`. Changes nothing
+  // else.
+  [[nodiscard]] virtual Outcome<> prepare(const QueueName& /*target*/, std::span<const Bytes> /*parcels*/,
+                                          Turn& /*turn*/) {
+    return {};
+  }
+
   // Takes in parcels for a name that is not an SQS queue's. False if no resource of this annex has it.
   [[nodiscard]] virtual bool accept(const QueueName& /*target*/, std::span<const Bytes> /*parcels*/, Turn& /*turn*/) {
     return false;

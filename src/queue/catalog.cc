@@ -178,7 +178,13 @@ void Catalog::clear(Timestamp now) {
   recently_deleted_.clear();
 }
 
-Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
+Outcome<> Catalog::prepare(const Shipment& shipment, Turn& turn) {
+  if (!shipment.lane.target.is_hidden()) return {};
+  for (const auto& annex : annexes_) NIXIE_TRY(annex->prepare(shipment.lane.target, shipment.parcels, turn));
+  return {};
+}
+
+Receipt Catalog::accept(const Shipment& shipment, Timestamp now, std::any prepared) {
   if (shipment.parcels.empty()) {
     watermarks_.erase(shipment.lane);
     commons_.changes.erase(watermark_key(shipment.lane));
@@ -191,7 +197,7 @@ Receipt Catalog::accept(const Shipment& shipment, Timestamp now) {
   const QueueName& name = shipment.lane.target;
   watermark = {.through = shipment.first + shipment.parcels.size() - 1};
   if (name.is_hidden()) {
-    Turn turn{now};
+    Turn turn{.now = now, .prepared = std::move(prepared)};
     const auto takes = [&](const auto& annex) { return annex->accept(name, shipment.parcels, turn); };
     watermark.landed = std::ranges::any_of(annexes_, takes);
   } else if (Queue* target = find(name)) {

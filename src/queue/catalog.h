@@ -64,7 +64,10 @@ class Catalog {
   void clear(Timestamp now);
 
   // The target's side of a transfer. A repeated shipment gets the receipt that it got before.
-  [[nodiscard]] Receipt accept(const Shipment& shipment, Timestamp now);
+  [[nodiscard]] Receipt accept(const Shipment& shipment, Timestamp now, std::any prepared = {});
+
+  // What a shard does before `accept`, so that it holds up no other work.
+  [[nodiscard]] Outcome<> prepare(const Shipment& shipment, Turn& turn);
 
   // The source's side.
   void settle(const LaneKey& lane, Receipt receipt, Timestamp now);

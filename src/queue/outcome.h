@@ -1,7 +1,9 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <expected>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -24,6 +26,7 @@ struct Need {
   std::vector<Sequence> chunks;          // the bodies of these chunks
   std::uint64_t after_batch = 0;         // the store has them once this batch has committed
   std::vector<Bytes> held;               // bodies that the call also needs: alive for as long as this is
+  std::function<void()> chore;           // instead of any record: slow work to be done off the shard's thread
 };
 
 using Stop = std::variant<aws::Error, Need>;
@@ -39,6 +42,7 @@ using Ticket = std::shared_ptr<const Fate>;
 struct Turn {
   Timestamp now;
   std::vector<Ticket> departures;  // the parcels that it put messages in
+  std::any prepared;               // see Annex::prepare
 };
 
 }  // namespace nixie::queue

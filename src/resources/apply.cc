@@ -41,8 +41,8 @@ class Rehearsal {
             .reader = loop_,
             .clock = real.clock,
             .report = real.report,
-            .courier = [this](queue::Shipment shipment,
-                              auto delivered) { shard_->accept(std::move(shipment), std::move(delivered)); },
+            .courier = [](auto&&...) {},  // no declaration sends a message
+
             .furnish = real.furnish};
   }
 

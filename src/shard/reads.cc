@@ -41,12 +41,14 @@ Fallible<Loaded> acquire_and_load(const Environment& environment) {
 }
 
 Fallible<Supply> fetch(const Environment& environment, const queue::Need& need) {
+  if (need.chore) need.chore();
   if (need.segment) {
     auto states =
         environment.store.scan(environment.id, queue::chunk_states_of(need.queue, *need.segment), queue::segment_span);
     NIXIE_TRY(states);
     return Supply{.chunk_states = std::move(*states)};
   }
+  if (need.chunks.empty()) return {};
   std::vector<Key> keys;
   keys.reserve(need.chunks.size());
   for (const auto chunk : need.chunks) keys.push_back(key_of(queue::RecordType::chunk_bodies, need.queue, chunk));

@@ -77,19 +77,6 @@ void Shard::submit(JobPointer job) {
   });
 }
 
-void Shard::accept(queue::Shipment shipment, Environment::Delivered delivered) {
-  auto receipt = std::make_shared<queue::Receipt>();
-  auto job = std::make_unique<Job>();
-  job->run = [receipt, shipment = std::move(shipment)](queue::Catalog& catalog, queue::Turn& turn) {
-    *receipt = catalog.accept(shipment, turn.now);
-    return Next();
-  };
-  job->done = [receipt, delivered = std::move(delivered)](aws::Result<> stored) mutable {
-    delivered(stored ? aws::Result<queue::Receipt>(*receipt) : std::unexpected(std::move(stored.error())));
-  };
-  submit(std::move(job));
-}
-
 void Shard::stop_polling() {
   environment_.home.post([this] {
     polling_ = false;

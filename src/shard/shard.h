@@ -33,9 +33,6 @@ class Shard {
   // here.
   void submit(JobPointer job);
 
-  // The target's side of a transfer.
-  void accept(queue::Shipment shipment, Environment::Delivered delivered);
-
   // For a server that is stopping: long polls are answered at once.
   void stop_polling();
 

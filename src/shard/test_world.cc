@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "shard/courier.h"
 #include "store/memory_store.h"
 
 namespace nixie::shard {
@@ -112,19 +113,31 @@ void TestWorld::start() {
   }
 }
 
+void TestWorld::hand_in(queue::Shipment shipment, Environment::Delivered delivered) {
+  Shard& target = owner_of(shipment.lane.target);
+  auto receipt = std::make_shared<queue::Receipt>();
+  auto job = std::make_unique<Job>();
+  job->run = [receipt, shipment = std::move(shipment)](queue::Catalog& catalog, queue::Turn& turn) {
+    *receipt = take_shipment(catalog, turn, shipment).value();
+    return Next();
+  };
+  job->done = [receipt, delivered = std::move(delivered)](const aws::Result<>& stored) mutable {
+    delivered(stored.transform([&] { return *receipt; }));
+  };
+  target.submit(std::move(job));
+}
+
 void TestWorld::carry(queue::Shipment shipment, Environment::Delivered delivered) {
   if (faults.late_shipments && below(4) == 0) strays_.push_back(shipment);
   if (faults.late_shipments && !strays_.empty() && below(4) == 0) {
-    const queue::Shipment& stray = strays_[below(strays_.size())];
-    owner_of(stray.lane.target).accept(stray, [](const auto&) {});
+    hand_in(strays_[below(strays_.size())], [](const auto&) {});
   }
   const aws::Error lost{aws::Code::service_unavailable, "simulated"};
   if (unlucky()) return delivered(std::unexpected(lost));
-  Shard& target = owner_of(shipment.lane.target);
-  target.accept(std::move(shipment),
-                [this, lost, delivered = std::move(delivered)](aws::Result<queue::Receipt> receipt) mutable {
-                  delivered(unlucky() ? std::unexpected(lost) : std::move(receipt));
-                });
+  hand_in(std::move(shipment),
+          [this, lost, delivered = std::move(delivered)](aws::Result<queue::Receipt> receipt) mutable {
+            delivered(unlucky() ? std::unexpected(lost) : std::move(receipt));
+          });
 }
 
 bool TestWorld::step() {

@@ -42,6 +42,7 @@ class TestWorld {
   [[nodiscard]] bool unlucky() { return static_cast<int>(below(100)) < faults.percent; }
   void start();
   void carry(queue::Shipment shipment, Environment::Delivered delivered);
+  void hand_in(queue::Shipment shipment, Environment::Delivered delivered);
 
   std::mt19937 random_;
   queue::Limits limits_;

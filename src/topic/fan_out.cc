@@ -16,6 +16,9 @@ using Version = Publication::Version;
 // About what an envelope adds to a message.
 constexpr std::size_t envelope_bytes = 1024;
 
+// Few, because reads of messages take turns with chores.
+constexpr std::size_t signatures_per_chore = 4;
+
 // One publication on its way to a topic's subscribers. What they share is made once.
 class FanOut {
  public:
@@ -204,6 +207,47 @@ bool awaits_signature(const Version& version) {
   return version.envelope && !version.envelope->signature;
 }
 
+bool is_unsigned(const Publication& publication) {
+  return std::ranges::any_of(publication.versions, awaits_signature);
+}
+
+Signing signing_for(const Topics& topics, const Topic& topic) {
+  return {*topics.signer(), topic.settings.signature_version, topics.base_url};
+}
+
+Publication publication_of(const queue::Message& message, Uuid id) {
+  queue::Content content = queue::Content::decode(message.content);
+  Publication publication{
+      .versions = {{std::string(content.body)}}, .trace_header = std::string(content.trace_header), .id = id};
+  for (aws::MessageAttribute& attribute : content.attributes) {
+    if (attribute.name == "AWS.SNS.Subject") {
+      publication.subject = std::move(attribute.value);
+    } else if (attribute.name == "AWS.SNS.Email") {
+      publication.versions.push_back({std::move(attribute.value), Protocol::email});
+    } else {
+      publication.attributes.push_back(std::move(attribute));
+    }
+  }
+  publication.size = content.body.size() + aws::size_of(publication.attributes);
+  return publication;
+}
+
+// Shared with the chore that signs them, which may outlive the request.
+using Arrivals = std::shared_ptr<std::vector<Publication>>;
+
+Arrivals arrivals_in(Topics& topics, Topic& topic, std::span<const Bytes> parcels, queue::Turn& turn) {
+  if (turn.prepared.has_value()) return std::any_cast<Arrivals>(turn.prepared);
+  auto arrivals = std::make_shared<std::vector<Publication>>();
+  for (const Bytes& parcel : parcels) {
+    for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
+      arrivals->push_back(publication_of(traveller.message, topics.new_message_id(topic, turn.now)));
+      FanOut(topics, topic, arrivals->back(), turn).survey();
+    }
+  }
+  turn.prepared = arrivals;
+  return arrivals;
+}
+
 }  // namespace
 
 void Signing::sign(std::span<Publication> publications) const {
@@ -220,12 +264,7 @@ aws::Result<std::optional<Signing>> publish(Topics& topics, Topic& topic, std::s
   if (publications.front().id == Uuid()) {
     for (Publication& publication : publications) publication.id = topics.new_message_id(topic, turn.now);
     NIXIE_TRY(survey(topics, topic, publications, turn));
-    const auto is_unsigned = [](const Publication& each) {
-      return std::ranges::any_of(each.versions, awaits_signature);
-    };
-    if (std::ranges::any_of(publications, is_unsigned)) {
-      return Signing{*topics.signer(), topic.settings.signature_version, topics.base_url};
-    }
+    if (std::ranges::any_of(publications, is_unsigned)) return signing_for(topics, topic);
   }
   for (Publication& publication : publications) {
     if (!topic.name.is_fifo() || take_in_order(topics, topic, publication, turn.now)) {
@@ -237,22 +276,18 @@ aws::Result<std::optional<Signing>> publish(Topics& topics, Topic& topic, std::s
   return std::nullopt;
 }
 
-void publish_arrival(Topics& topics, Topic& topic, const queue::Message& message, queue::Turn& turn) {
-  queue::Content content = queue::Content::decode(message.content);
-  Publication publication{.versions = {{std::string(content.body)}},
-                          .trace_header = std::string(content.trace_header),
-                          .id = topics.new_message_id(topic, turn.now)};
-  for (aws::MessageAttribute& attribute : content.attributes) {
-    if (attribute.name == "AWS.SNS.Subject") {
-      publication.subject = std::move(attribute.value);
-    } else if (attribute.name == "AWS.SNS.Email") {
-      publication.versions.push_back({std::move(attribute.value), Protocol::email});
-    } else {
-      publication.attributes.push_back(std::move(attribute));
-    }
-  }
-  publication.size = content.body.size() + aws::size_of(publication.attributes);
-  FanOut(topics, topic, publication, turn).send();
+queue::Outcome<> prepare_arrivals(Topics& topics, Topic& topic, std::span<const Bytes> parcels, queue::Turn& turn) {
+  const Arrivals arrivals = arrivals_in(topics, topic, parcels, turn);
+  const std::span rest(std::ranges::find_if(*arrivals, is_unsigned), arrivals->end());
+  if (rest.empty()) return {};
+  const auto some = rest.first(std::min(rest.size(), signatures_per_chore));
+  return std::unexpected(queue::Need{
+      .queue = topic.id, .chore = [arrivals, some, signing = signing_for(topics, topic)] { signing.sign(some); }});
+}
+
+void publish_arrivals(Topics& topics, Topic& topic, std::span<const Bytes> parcels, queue::Turn& turn) {
+  const Arrivals arrivals = arrivals_in(topics, topic, parcels, turn);
+  for (Publication& publication : *arrivals) FanOut(topics, topic, publication, turn).send();
 }
 
 }  // namespace nixie::topic

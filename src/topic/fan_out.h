@@ -47,8 +47,10 @@ struct Signing {
 [[nodiscard]] aws::Result<std::optional<Signing>> publish(Topics& topics, Topic& topic,
                                                           std::span<Publication> publications, queue::Turn& turn);
 
-// For what an alarm or a function sends to a standard topic. The attribute AWS.SNS.Subject becomes the subject,
-// and AWS.SNS.Email the text of e-mail.
-void publish_arrival(Topics& topics, Topic& topic, const queue::Message& message, queue::Turn& turn);
+// For what alarms and functions send to a standard topic. The attribute AWS.SNS.Subject becomes the subject, and
+// AWS.SNS.Email the text of e-mail. What `prepare_arrivals` has not had signed, `publish_arrivals` signs itself.
+[[nodiscard]] queue::Outcome<> prepare_arrivals(Topics& topics, Topic& topic, std::span<const Bytes> parcels,
+                                                queue::Turn& turn);
+void publish_arrivals(Topics& topics, Topic& topic, std::span<const Bytes> parcels, queue::Turn& turn);
 
 }  // namespace nixie::topic

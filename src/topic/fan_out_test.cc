@@ -176,6 +176,37 @@ TEST(FanOut, AMessageRefusedAfterItsSubscriptionEndedGoesToTheDeadLetterQueue) {
   EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::lane)).empty());
 }
 
+TEST(FanOut, WhatArrivesAtATopicIsSignedInChoresBeforeAnyOfItIsSent) {
+  World world(0);
+  Catalog& catalog = *world.home.catalog;
+  world.home.create("signed", 1 << 20);
+  queue::Turn turn{now};
+  ASSERT_TRUE(subscribe(world.topics(), world.topic(), {.endpoint = queue_named("signed").arn()}, "signed", turn));
+  queue::Outbox& outbox = world.away.catalog->commons().outbox;
+  const std::string content = queue::Content{.body = "alarm"}.encode_with_digest();
+  for (int i = 0; i < 10; ++i) {
+    outbox.add({QueueId{2}, world.topic().name}, queue::Errand::notification, {.message = {.content = content}});
+  }
+  world.away.commit();
+  const queue::Shipment shipment = outbox.take_shipments(world.away.committed).at(0);
+
+  int chores = 0;
+  for (queue::Outcome<> ready; !(ready = catalog.prepare(shipment, turn)); ++chores) {
+    std::get<queue::Need>(ready.error()).chore();
+  }
+  EXPECT_EQ(chores, 3);
+  world.home.commit();
+  EXPECT_TRUE(world.home.bodies("signed").empty());
+
+  // Were it to sign now, the link to the certificate would have this address.
+  world.topics().base_url = "http://later";
+  EXPECT_TRUE(catalog.accept(shipment, now, turn.prepared).landed);
+  world.home.commit();
+  const auto bodies = world.home.bodies("signed");
+  ASSERT_EQ(bodies.size(), 10);
+  for (const std::string& body : bodies) EXPECT_TRUE(Envelope::of_json(body).certificate_url->starts_with("/"));
+}
+
 TEST(FanOut, DeletingATopicLeavesNothingOfItsEndedSubscriptions) {
   World world(0);
   world.publish_and_unsubscribe();

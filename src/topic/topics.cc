@@ -259,17 +259,22 @@ bool Topics::owns(QueueId source) const {
   return topics_by_id_.contains(source) || subscriptions_by_id_.contains(source);
 }
 
-bool Topics::accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
+queue::Outcome<> Topics::prepare(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
   Topic* topic = target.is_fifo() ? nullptr : find(target);
-  Subscription* subscription = find_subscription(target);
-  if (topic == nullptr && (subscription == nullptr || subscription->standing != Standing::confirmed)) return false;
+  if (topic == nullptr) return {};
+  return prepare_arrivals(*this, *topic, parcels, turn);
+}
+
+bool Topics::accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
+  if (Topic* topic = target.is_fifo() ? nullptr : find(target)) {
+    publish_arrivals(*this, *topic, parcels, turn);
+    return true;
+  }
+  const Subscription* subscription = find_subscription(target);
+  if (subscription == nullptr || subscription->standing != Standing::confirmed) return false;
   for (const Bytes& parcel : parcels) {
     for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
-      if (topic != nullptr) {
-        publish_arrival(*this, *topic, traveller.message, turn);
-      } else {
-        forward_again(*this, *subscription, traveller.message, turn);
-      }
+      forward_again(*this, *subscription, traveller.message, turn);
     }
   }
   return true;

@@ -77,6 +77,8 @@ class Topics final : public queue::Annex {
   void upkeep(queue::Turn& turn) override;
   void flush() override;
   [[nodiscard]] bool owns(QueueId source) const override;
+  [[nodiscard]] queue::Outcome<> prepare(const QueueName& target, std::span<const Bytes> parcels,
+                                         queue::Turn& turn) override;
   [[nodiscard]] bool accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) override;
   void settled(const queue::LaneKey& lane, const queue::Outbox::Parcel& parcel, Timestamp now) override;
 
