@@ -24,11 +24,6 @@ std::string document_of(const DeadLetter& letter) {
       or_null(opened.error()));
 }
 
-std::optional<std::string> error_of(const DeadLetter& letter) {
-  const OpenedLetter opened(letter);
-  return opened.error().empty() ? std::nullopt : std::optional(as_utf8(opened.error()));
-}
-
 bool is_json(std::string_view payload) {
   return parse_json(payload).has_value();
 }

@@ -22,9 +22,6 @@ namespace nixie::triage {
 inline constexpr std::array<std::string_view, 8> document_fields{"id",    "body",     "attributes", "source",
                                                                  "group", "receives", "sent",       "error"};
 
-// The document's `error`. Thread-safe.
-[[nodiscard]] std::optional<std::string> error_of(const DeadLetter& letter);
-
 // Whether the document holds `payload` as JSON, and not as a string. Thread-safe.
 [[nodiscard]] bool is_json(std::string_view payload);
 
