@@ -5,8 +5,8 @@
 
 #include <sched.h>
 
-#include "api/body_limit.h"
-#include "api/cluster/forwarding.h"
+#include "api/front/body_limit.h"
+#include "api/front/forwarding.h"
 #include "base/log.h"
 #include "demo/incident.h"
 #include "resources/apply.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/front.h"
+#include "api/front/front.h"
 #include "api/metrics/telemetry.h"
 #include "delivery/postroom.h"
 #include "functions/workers/runner.h"

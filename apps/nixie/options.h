@@ -3,7 +3,7 @@
 #include <expected>
 #include <string>
 
-#include "api/site.h"
+#include "api/front/site.h"
 #include "http/server.h"
 
 namespace nixie {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "api/access/rights.h"
 #include "api/call.h"
+#include "api/rights.h"
 #include "aws/decode.h"
 #include "aws/encode.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/access/intent.h"
+#include "api/intent.h"
 #include "http/exchange.h"
 #include "shard/caller.h"
 

@@ -5,10 +5,10 @@
 
 namespace nixie::api {
 
-Task<http::Response> perform_action(Call& call, const Actions::Entry*& found) {
+Task<http::Response> perform_action(Call& call) {
   const Format format = format_of(call.request);
-  if (format == Format::json) return perform_json(call, found);
-  return format == Format::cbor ? perform_cbor(call, found) : perform_query(call, found);
+  if (format == Format::json) return perform_json(call);
+  return format == Format::cbor ? perform_cbor(call) : perform_query(call);
 }
 
 http::Response error_response(const http::Request& request, const aws::Error& error) {

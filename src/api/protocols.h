@@ -9,13 +9,13 @@
 namespace nixie::api {
 
 // Finds the action that a request names, over JSON, CBOR or Query, performs it, and answers in the same protocol.
-// It sets `found` once it knows the action, and may end off the request's loop: see Caller::off_loop.
-Task<http::Response> perform_action(Call& call, const Actions::Entry*& found);
+// It sets `call.action` once it knows the action, and may end off the request's loop: see Caller::off_loop.
+Task<http::Response> perform_action(Call& call);
 
 // The same, for a request of a known protocol.
-Task<http::Response> perform_json(Call& call, const Actions::Entry*& found);
-Task<http::Response> perform_cbor(Call& call, const Actions::Entry*& found);
-Task<http::Response> perform_query(Call& call, const Actions::Entry*& found);
+Task<http::Response> perform_json(Call& call);
+Task<http::Response> perform_cbor(Call& call);
+Task<http::Response> perform_query(Call& call);
 
 // An error in the request's protocol, for one that reaches no action.
 [[nodiscard]] http::Response error_response(const http::Request& request, const aws::Error& error);

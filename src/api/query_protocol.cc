@@ -1,7 +1,7 @@
 // The Query protocol: parameters in a URL or a form, and a reply in XML.
-#include "api/access/rules.h"
 #include "api/draft.h"
 #include "api/protocols.h"
+#include "api/rules.h"
 
 namespace nixie::api {
 namespace {
@@ -47,7 +47,7 @@ http::Response unknown_operation() {
 
 }  // namespace
 
-Task<http::Response> perform_query(Call& call, const Actions::Entry*& found) {
+Task<http::Response> perform_query(Call& call) {
   constexpr auto structure = aws::Writer::Container::structure;
   aws::QueryDocument document;
   const aws::Result<> read = read_query(call, document);
@@ -55,8 +55,8 @@ Task<http::Response> perform_query(Call& call, const Actions::Entry*& found) {
   if (!read) co_return write_error(call.request, service, read.error());
   const std::string_view name = document.text("Action");
   if (name.empty()) co_return unknown_operation();
-  found = is_served_here(call.request, name) ? service.actions.find(name) : nullptr;
-  if (found == nullptr) co_return write_error(call.request, service, invalid_action(name));
+  call.action = is_served_here(call.request, name) ? service.actions.find(name) : nullptr;
+  if (call.action == nullptr) co_return write_error(call.request, service, invalid_action(name));
   if (const auto declared = declare(call, service.name, name, document.root()); !declared)
     co_return write_error(call.request, service, declared.error());
 
@@ -67,10 +67,10 @@ Task<http::Response> perform_query(Call& call, const Actions::Entry*& found) {
   if (draft.format == Format::query_json) writer.begin(structure, "");
   draft.begin_envelope(envelope, service.xml_namespace);
   const std::size_t before_result = draft.response.body.size();
-  auto action = found->perform(call, document.root(), service.unknown_members, writer, result_name.c_str());
+  auto action = call.action->perform(call, document.root(), service.unknown_members, writer, result_name.c_str());
   const aws::Result<> result = co_await action;
   if (!result) co_return write_error(call.request, service, result.error());
-  if (found->returns_nothing) draft.response.body.resize(before_result);
+  if (call.action->returns_nothing) draft.response.body.resize(before_result);
   writer.begin(structure, "ResponseMetadata");
   writer.text("RequestId", draft.request_id);
   writer.end(structure, "ResponseMetadata");

@@ -1,9 +1,9 @@
 // JSON 1.0 and CBOR, in which the head of a request names its action and the body is one document.
 #include <algorithm>
 
-#include "api/access/rules.h"
 #include "api/draft.h"
 #include "api/protocols.h"
+#include "api/rules.h"
 
 namespace nixie::api {
 namespace {
@@ -38,28 +38,28 @@ Task<http::Response> answer_rpc(Call& call, Format format, const Service& servic
 
 }  // namespace
 
-Task<http::Response> perform_json(Call& call, const Actions::Entry*& found) {
+Task<http::Response> perform_json(Call& call) {
   const std::string_view target = *call.request.header("x-amz-target");
   const std::size_t dot = target.find('.');
   const Service* named = service_with_target(target.substr(0, dot));
   const Service& service = named != nullptr ? *named : sqs_service();
   const auto entry = begin_rpc(call, named, target.substr(dot + 1), target);
   if (!entry) co_return write_error(call.request, service, entry.error());
-  found = *entry;
+  call.action = *entry;
   const auto document = aws::parse_json(call.request.body);
   if (!document) co_return write_error(call.request, service, document.error());
   auto answer = answer_rpc(call, Format::json, service, **entry, *document);
   co_return co_await answer;
 }
 
-Task<http::Response> perform_cbor(Call& call, const Actions::Entry*& found) {
+Task<http::Response> perform_cbor(Call& call) {
   const Service& service = cloudwatch_service();
   const std::string_view path = call.request.path();
   const std::size_t slash = path.rfind('/');
   const bool named = path.substr(0, slash).ends_with(fmt::format("/service/{}/operation", service.json_target));
   const auto entry = begin_rpc(call, named ? &service : nullptr, path.substr(slash + 1), path);
   if (!entry) co_return write_error(call.request, service, entry.error());
-  found = *entry;
+  call.action = *entry;
   aws::CborDocument document;
   if (const auto read = document.parse(call.request.body); !read)
     co_return write_error(call.request, service, read.error());

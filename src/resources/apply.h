@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "api/front.h"
+#include "api/front/front.h"
 
 namespace nixie::resources {
 

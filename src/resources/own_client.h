@@ -5,7 +5,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "api/front.h"
+#include "api/front/front.h"
 #include "base/json.h"
 
 namespace nixie::resources {

@@ -1,6 +1,6 @@
 // PutMetricAlarm, SetAlarmState, EnableAlarmActions, DisableAlarmActions and DeleteAlarms.
-#include "api/access/rights.h"
 #include "api/cloudwatch/shapes.h"
+#include "api/rights.h"
 #include "base/digest.h"
 #include "queue/tags.h"
 

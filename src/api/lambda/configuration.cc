@@ -1,6 +1,6 @@
 #include "api/lambda/configuration.h"
 
-#include "api/access/rights.h"
+#include "api/rights.h"
 
 namespace nixie::api::lambda {
 

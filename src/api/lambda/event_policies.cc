@@ -1,6 +1,6 @@
 // EventInvokeConfig: the retries, age limit and destinations of asynchronous events.
-#include "api/access/rights.h"
 #include "api/lambda/shapes.h"
+#include "api/rights.h"
 
 namespace nixie::api::lambda {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "api/access/rules.h"
 #include "api/endpoints.h"
 #include "api/lambda/shapes.h"
 #include "api/protocols.h"
+#include "api/rules.h"
 #include "base/text.h"
 
 namespace nixie::api::lambda {

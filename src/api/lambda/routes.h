@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "api/access/rights.h"
 #include "api/actions.h"
+#include "api/rights.h"
 #include "base/uuid.h"
 
 // Lambda's protocol, REST-JSON: the method and the path name the action. Its request struct is filled from the body,

@@ -1,6 +1,6 @@
 // Event source mappings.
-#include "api/access/rights.h"
 #include "api/lambda/trigger_shapes.h"
+#include "api/rights.h"
 #include "queue/queue.h"
 #include "queue/tags.h"
 #include "shard/ask.h"

@@ -1,1 +1,1 @@
-nixie_sources(api endpoint.cc exposition.cc telemetry.cc)
+nixie_sources(api cluster_gauges.cc endpoint.cc exposition.cc telemetry.cc)

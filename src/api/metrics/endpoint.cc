@@ -3,8 +3,8 @@
 
 #include "alarm/built_in.h"
 #include "alarm/watch.h"
-#include "api/cluster/gauges.h"
 #include "api/endpoints.h"
+#include "api/metrics/cluster_gauges.h"
 #include "api/metrics/exposition.h"
 #include "api/protocols.h"
 

@@ -1,6 +1,6 @@
 // Subscribe, ConfirmSubscription, Unsubscribe and a subscription's attributes.
 #include "access/keyring.h"
-#include "api/access/rights.h"
+#include "api/rights.h"
 #include "api/sns/shapes.h"
 #include "aws/arn.h"
 #include "base/byte_order_mark.h"

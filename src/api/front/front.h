@@ -4,9 +4,9 @@
 #include <string>
 
 #include "access/keyring.h"
-#include "api/access/audit_log.h"
 #include "api/actions.h"
-#include "api/site.h"
+#include "api/front/audit_log.h"
+#include "api/front/site.h"
 #include "http/exchange.h"
 
 namespace nixie::api {

@@ -1,4 +1,4 @@
-#include "api/access/authenticate.h"
+#include "api/front/authenticate.h"
 
 #include "access/signature.h"
 

@@ -1,4 +1,4 @@
-#include "api/cluster/gauges.h"
+#include "api/metrics/cluster_gauges.h"
 
 #include "cluster/peers.h"
 

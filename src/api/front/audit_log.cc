@@ -1,4 +1,4 @@
-#include "api/access/audit_log.h"
+#include "api/front/audit_log.h"
 
 #include <filesystem>
 #include <set>

@@ -1,15 +1,15 @@
-#include "api/front.h"
+#include "api/front/front.h"
 
 #include <algorithm>
 
-#include "api/access/authenticate.h"
-#include "api/access/rights.h"
-#include "api/cluster/forwarding.h"
 #include "api/endpoints.h"
+#include "api/front/authenticate.h"
+#include "api/front/forwarding.h"
+#include "api/front/test_controls.h"
 #include "api/lambda/routes.h"
 #include "api/metrics/telemetry.h"
 #include "api/protocols.h"
-#include "api/test_controls.h"
+#include "api/rights.h"
 #include "aws/gzip.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -57,7 +57,7 @@ aws::Result<http::Request> inflate(const http::Request& request, std::string_vie
 Task<http::Response> dispatch(const Front& front, Call& call) {
   if (const Endpoint* endpoint = endpoint_of(call.request)) return endpoint->serve(call);
   return call.request.path().starts_with("/_nixie/") ? perform_test_control(call, front.test_controls)
-                                                     : perform_action(call, call.action);
+                                                     : perform_action(call);
 }
 
 // The console's files hold no data, and SNS's links carry their own proof.

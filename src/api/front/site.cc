@@ -1,4 +1,4 @@
-#include "api/site.h"
+#include "api/front/site.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "api/access/rights.h"
+#include "api/rights.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/front.h"
+#include "api/front/front.h"
 #include "store/store.h"
 
 namespace nixie::api {

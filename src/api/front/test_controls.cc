@@ -1,7 +1,7 @@
-#include "api/test_controls.h"
+#include "api/front/test_controls.h"
 
-#include "api/access/rights.h"
-#include "api/access/rules.h"
+#include "api/rights.h"
+#include "api/rules.h"
 #include "aws/decode.h"
 #include "aws/encode.h"
 #include "queue/catalog.h"

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "api/access/intent.h"
+#include "api/intent.h"
 #include "base/result.h"
 #include "http/exchange.h"
 

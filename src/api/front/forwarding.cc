@@ -1,4 +1,4 @@
-#include "api/cluster/forwarding.h"
+#include "api/front/forwarding.h"
 
 #include "cluster/peers.h"
 #include "shard/ask.h"

@@ -1,6 +1,6 @@
 // The right that each action needs before it starts. Rights on what a request only points to, such as a dead-letter
 // queue, are required by the action itself, once it has parsed that.
-#include "api/access/rules.h"
+#include "api/rules.h"
 
 #include <algorithm>
 #include <array>
