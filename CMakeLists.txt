@@ -10,7 +10,7 @@ include(cmake/targets.cmake)
 
 # A folder includes only the folders before it.
 foreach(folder base aws access filter triage queue topic alarm http store shard cluster delivery functions demo api
-               resources client redrive)
+               storage resources client redrive)
   add_subdirectory(src/${folder})
 endforeach()
 foreach(folder apps/nixie apps/dlq bench)

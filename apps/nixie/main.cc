@@ -4,11 +4,11 @@
 
 #include <sys/stat.h>
 
-#include "backups.h"
 #include "base/text.h"
 #include "demo/incident.h"
 #include "node.h"
 #include "options.h"
+#include "storage/backups.h"
 
 namespace nixie {
 namespace {
@@ -46,8 +46,9 @@ Fallible<> run(const Options& options) {
   umask(077);  // messages are private to the server's user
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
-  if (options.command == Options::Command::backup) return run_backup(options);
-  return options.command == Options::Command::restore ? run_restore(options) : run_server(options);
+  if (options.command == Options::Command::backup) return storage::back_up(options.store, options.backup_file);
+  if (options.command == Options::Command::serve) return run_server(options);
+  return storage::restore(options.store, options.backup_file, options.backup_key_file);
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ void Node::reload() {
 }
 
 Fallible<> Node::open_store() {
-  auto storage = Storage::open(options_.store);
+  auto storage = storage::Storage::open(options_.store);
   NIXIE_TRY(storage);
   storage_ = std::move(*storage);
   NIXIE_TRY(storage_.unlock());

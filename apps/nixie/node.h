@@ -12,7 +12,7 @@
 #include "http/server.h"
 #include "options.h"
 #include "shard_host.h"
-#include "storage.h"
+#include "storage/storage.h"
 #include "store/backup_socket.h"
 
 namespace nixie {
@@ -53,7 +53,7 @@ class Node {
 
   std::atomic<bool> ready_ = false;
   api::Telemetry telemetry_;
-  Storage storage_;
+  storage::Storage storage_;
   std::unique_ptr<store::BackupSocket> backups_;
   std::unique_ptr<ShardHost> host_;
   std::unique_ptr<delivery::Postroom> postroom_;

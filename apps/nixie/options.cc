@@ -39,7 +39,7 @@ void add_together(CLI::Option* one, CLI::Option* other) {
   other->needs(one);
 }
 
-void add_store_flags(CLI::App& app, StoreOptions& store, bool with_key) {
+void add_store_flags(CLI::App& app, storage::Options& store, bool with_key) {
   add_value(app, "--data", "DIR", store.data, "The data folder (default: $XDG_DATA_HOME/nixie)");
   const auto is_postgres = [](const std::string& url) {
     return url.starts_with("postgresql://") || url.starts_with("postgres://") ? "" : "it must start with postgresql://";
@@ -94,7 +94,7 @@ void refuse_empty_variables(const CLI::App& app) {
 }
 
 // A flag wins over the other's variable.
-void choose_store(StoreOptions& store) {
+void choose_store(storage::Options& store) {
   if (store.data.empty() || store.database.empty()) return;
   const auto is_inherited = [](const char* name, const std::string& value) {
     const char* inherited = std::getenv(name);
@@ -134,7 +134,7 @@ void finish_server_options(Options& options, const Typed& typed) {
                                                " is not a loopback address. Give --keys FILE, or --no-auth to let "
                                                "anybody who can reach it do anything.");
   }
-  StoreOptions& store = options.store;
+  storage::Options& store = options.store;
   store.ephemeral |= options.demo;
   options.test_controls |= store.ephemeral;
   for (const auto& [flag, value] : {std::pair("--data (NIXIE_DATA)", store.data),

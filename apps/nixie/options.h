@@ -5,22 +5,15 @@
 
 #include "api/front/site.h"
 #include "http/server.h"
+#include "storage/options.h"
 
 namespace nixie {
-
-// A path is empty where none was given.
-struct StoreOptions {
-  std::string data;
-  std::string database;  // a URL
-  std::string encryption_key_file;
-  bool ephemeral = false;
-};
 
 struct Options {
   enum class Command { serve, backup, restore };
 
   Command command = Command::serve;
-  StoreOptions store;
+  storage::Options store;
   std::string backup_file;
   std::string backup_key_file;
 

@@ -79,7 +79,7 @@ Fallible<> ShardHost::load() {
   return result.get();
 }
 
-Fallible<> ShardHost::join(const Storage& storage, std::string url) {
+Fallible<> ShardHost::join(const storage::Storage& storage, std::string url) {
   cluster::Roster roster(storage.database(), {storage.node_id(), std::move(url), NIXIE_VERSION});
   leases_ = std::make_unique<cluster::Leases>(std::move(roster), storage.node_id(), shards_, *peers_);
   return leases_->join();

@@ -8,7 +8,7 @@
 #include "cluster/leases.h"
 #include "http/event_loop.h"
 #include "shard/shard.h"
-#include "storage.h"
+#include "storage/storage.h"
 
 namespace nixie {
 
@@ -18,7 +18,7 @@ class ShardHost {
  public:
   struct Settings {
     const Options& options;
-    const Storage& storage;
+    const storage::Storage& storage;
     std::span<const std::unique_ptr<http::EventLoop>> loops;
     api::Telemetry& telemetry;
     std::string base_url;
@@ -31,7 +31,7 @@ class ShardHost {
   [[nodiscard]] Fallible<> load();
 
   // A node's start, once it serves at `url`.
-  [[nodiscard]] Fallible<> join(const Storage& storage, std::string url);
+  [[nodiscard]] Fallible<> join(const storage::Storage& storage, std::string url);
 
   // Hands the shards over, if there are other nodes, and answers the long polls.
   void wind_down();

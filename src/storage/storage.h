@@ -5,20 +5,20 @@
 #include <string>
 
 #include "base/digest.h"
-#include "options.h"
+#include "storage/options.h"
 #include "store/label.h"
 #include "store/postgres/database.h"
 #include "store/store.h"
 
-namespace nixie {
+namespace nixie::storage {
 
 // The store that the options name.
 class Storage {
  public:
-  [[nodiscard]] static Fallible<std::string> folder_of(const StoreOptions& options);
+  [[nodiscard]] static Fallible<std::string> folder_of(const Options& options);
 
   // Looks at nothing in it.
-  [[nodiscard]] static Fallible<Storage> open(const StoreOptions& options);
+  [[nodiscard]] static Fallible<Storage> open(const Options& options);
 
   // Labels a new store, checks the key of an old one, and from then on encrypts.
   [[nodiscard]] Fallible<> unlock();
@@ -51,4 +51,4 @@ class Storage {
 // Empty for no path.
 [[nodiscard]] Fallible<std::optional<store::Cipher>> read_cipher(const std::string& path);
 
-}  // namespace nixie
+}  // namespace nixie::storage

@@ -1,4 +1,4 @@
-#include "backups.h"
+#include "storage/backups.h"
 
 #include <cstring>
 #include <map>
@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "placement.h"
-#include "storage.h"
+#include "storage/placement.h"
+#include "storage/storage.h"
 #include "store/backup.h"
 #include "store/backup_socket.h"
 
-namespace nixie {
+namespace nixie::storage {
 namespace {
 
 constexpr std::size_t restore_batch_bytes = 8 << 20;
@@ -26,7 +26,7 @@ Fallible<> copy_all(File& from, File& to) {
   }
 }
 
-Fallible<> copy_backup(const StoreOptions& options, File& out) {
+Fallible<> copy_backup(const Options& options, File& out) {
   if (options.database.empty()) {
     const auto folder = Storage::folder_of(options);
     NIXIE_TRY(folder);
@@ -83,14 +83,13 @@ class Loader {
 }  // namespace
 
 // The file gets its name only once it has been read back whole, so whatever has that name is a backup.
-Fallible<> run_backup(const Options& options) {
-  const std::string& path = options.backup_file;
+Fallible<> back_up(const Options& options, const std::string& path) {
   if (file_exists(path)) return failure("{} exists already, and a backup overwrites nothing", path);
   const std::string unfinished = fmt::format("{}.{}.part", path, getpid());
   auto file = File::open(unfinished, O_RDWR | O_CREAT | O_EXCL);
   NIXIE_TRY(file);
   const auto written = [&]() -> Fallible<> {
-    NIXIE_TRY(copy_backup(options.store, *file));
+    NIXIE_TRY(copy_backup(options, *file));
     NIXIE_TRY(file->sync());
     NIXIE_TRY(verify_backup(*file));
     if (rename(unfinished.c_str(), path.c_str()) != 0)
@@ -102,13 +101,13 @@ Fallible<> run_backup(const Options& options) {
   return written;
 }
 
-Fallible<> run_restore(const Options& options) {
-  auto file = File::open(options.backup_file, O_RDONLY);
+Fallible<> restore(const Options& options, const std::string& path, const std::string& key_file) {
+  auto file = File::open(path, O_RDONLY);
   NIXIE_TRY(file);
   auto label = verify_backup(*file);
   NIXIE_TRY(label);
-  const bool same_key = options.backup_key_file.empty() && !label->key_check.empty();
-  auto cipher = read_cipher(same_key ? options.store.encryption_key_file : options.backup_key_file);
+  const bool same_key = key_file.empty() && !label->key_check.empty();
+  auto cipher = read_cipher(same_key ? options.encryption_key_file : key_file);
   NIXIE_TRY(cipher);
   NIXIE_TRY(label->check(*cipher, same_key ? "--encryption-key-file" : "--backup-key-file"));
 
@@ -124,10 +123,10 @@ Fallible<> run_restore(const Options& options) {
         }));
     return {};
   };
-  if (label->shards > 1 && options.store.database.empty())
+  if (label->shards > 1 && options.database.empty())
     return failure("{} is a cluster's backup, so it can be restored only with --store", file->name());
 
-  auto storage = Storage::open(options.store);
+  auto storage = Storage::open(options);
   NIXIE_TRY(storage);
   NIXIE_TRY(storage->begin_restore());
   const bool spreads = label->shards != storage->shard_count();
@@ -146,8 +145,8 @@ Fallible<> run_restore(const Options& options) {
   }));
   NIXIE_TRY(loader.flush());
   NIXIE_TRY(storage->end_restore());
-  fmt::print("restored {}\n", printable(options.backup_file));
+  fmt::print("restored {}\n", printable(path));
   return {};
 }
 
-}  // namespace nixie
+}  // namespace nixie::storage

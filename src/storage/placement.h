@@ -6,7 +6,7 @@
 #include "queue/records.h"
 #include "store/store.h"
 
-namespace nixie {
+namespace nixie::storage {
 
 // Spreads the records of an embedded server's one shard over those of a cluster. Both throw DamagedRecord.
 class Placement {
@@ -24,4 +24,4 @@ class Placement {
   std::unordered_map<queue::QueueId, store::ShardId> metrics_;  // whose ids are a count of their own
 };
 
-}  // namespace nixie
+}  // namespace nixie::storage

@@ -1,4 +1,4 @@
-#include "storage.h"
+#include "storage/storage.h"
 
 #include <cstdlib>
 
@@ -9,7 +9,7 @@
 #include "store/postgres/schema.h"
 #include "store/rocksdb_store.h"
 
-namespace nixie {
+namespace nixie::storage {
 
 Fallible<std::optional<store::Cipher>> read_cipher(const std::string& path) {
   if (path.empty()) return std::nullopt;
@@ -18,7 +18,7 @@ Fallible<std::optional<store::Cipher>> read_cipher(const std::string& path) {
   return *cipher;
 }
 
-Fallible<std::string> Storage::folder_of(const StoreOptions& options) {
+Fallible<std::string> Storage::folder_of(const Options& options) {
   if (!options.data.empty()) return options.data;
   // The XDG specification has a relative path ignored.
   if (const char* xdg = std::getenv("XDG_DATA_HOME"); xdg != nullptr && *xdg == '/')
@@ -28,7 +28,7 @@ Fallible<std::string> Storage::folder_of(const StoreOptions& options) {
   return failure("neither XDG_DATA_HOME nor HOME is set. Name a data folder with --data.");
 }
 
-Fallible<Storage> Storage::open(const StoreOptions& options) {
+Fallible<Storage> Storage::open(const Options& options) {
   Storage storage;
   auto cipher = read_cipher(options.encryption_key_file);
   NIXIE_TRY(cipher);
@@ -93,4 +93,4 @@ Fallible<> Storage::end_restore() {
   return relabel(false);
 }
 
-}  // namespace nixie
+}  // namespace nixie::storage

@@ -1,4 +1,4 @@
-#include "placement.h"
+#include "storage/placement.h"
 
 #include <numeric>
 
@@ -8,7 +8,7 @@
 #include "functions/trigger.h"
 #include "shard/shard.h"
 
-namespace nixie {
+namespace nixie::storage {
 namespace {
 
 using queue::RecordType;
@@ -52,4 +52,4 @@ std::vector<store::ShardId> Placement::shards_of(const Key& key) const {
   throw DamagedRecord("a record belongs to no resource");
 }
 
-}  // namespace nixie
+}  // namespace nixie::storage

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace nixie::storage {
+
+// Which store to use. A path is empty where none was given.
+struct Options {
+  std::string data;
+  std::string database;  // a URL
+  std::string encryption_key_file;
+  bool ephemeral = false;
+};
+
+}  // namespace nixie::storage
