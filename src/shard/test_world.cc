@@ -122,7 +122,7 @@ void TestWorld::hand_in(queue::Shipment shipment, Environment::Delivered deliver
     return Next();
   };
   job->done = [receipt, delivered = std::move(delivered)](const aws::Result<>& stored) mutable {
-    delivered(stored.transform([&] { return *receipt; }));
+    delivered(stored ? aws::Result<queue::Receipt>(*receipt) : std::unexpected(stored.error()));
   };
   target.submit(std::move(job));
 }
