@@ -7,6 +7,7 @@ export const root = resolve(import.meta.dirname, "..");
 export const program = (name) => resolve(process.env.NIXIE_BIN_DIR ?? join(root, "build/bin"), name);
 
 const running = new Set();
+process.on("exit", () => running.forEach((child) => child.process.kill("SIGKILL")));
 
 function status(pid, field) {
   return readFileSync(`/proc/${pid}/status`, "utf8").match(new RegExp(`^${field}:\\s*(\\S+)`, "m"))?.[1];
