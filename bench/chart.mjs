@@ -1,6 +1,6 @@
 // The ratios against the fastest peer, as an SVG. Bars start at 1 on a logarithmic axis, so half as fast is as long
 // as twice as fast.
-const [width, labelsEnd, plotStart, plotEnd, top, rowHeight] = [860, 330, 345, 780, 84, 20];
+const [width, labelsEnd, plotStart, plotEnd, top, rowHeight] = [880, 350, 365, 800, 84, 20];
 
 // It paints its own background, because a page's theme need not be the system's.
 const style = `
@@ -35,7 +35,7 @@ export function chartOf(rows) {
   const [low, high] = [Math.floor(Math.min(-1, ...powers)), Math.min(5, Math.ceil(Math.max(3, ...powers)))];
   const xOf = (power) => Math.round(plotStart + ((Math.min(power, high) - low) / (high - low)) * (plotEnd - plotStart));
   const bottom = top + shown.length * rowHeight;
-  const title = "How many times as fast as the fastest peer Nixie is";
+  const title = "Nixie's speed, as a multiple of the fastest peer's";
 
   const key = [
     element("text", { x: 16, y: 26, "font-size": 15, "font-weight": 600 }, title),

@@ -89,14 +89,12 @@ function takeover() {
 
 function steady({ sized }) {
   return withNodes(1, async function* ({ postgres, queue }) {
-    const fifth = sized(120_000);
-    const sizes = await repeat(5, async () => {
-      for (const end = performance.now() + fifth; performance.now() < end;)
-        await cycleRate(queue, { messages: sized(20_000) });
-      return (await postgres.sql("SELECT pg_total_relation_size('nixie_records')")) / 2 ** 20;
-    });
-    for (const [index, value] of sizes.entries())
-      yield { name: `Steady load: table after ${((index + 1) * fifth) / 60_000} min`, value, unit: "MiB" };
+    const start = performance.now();
+    for (const minutes of [2, 10]) {
+      while (performance.now() < start + sized(minutes * 60_000)) await cycleRate(queue, { messages: sized(20_000) });
+      const value = (await postgres.sql("SELECT pg_total_relation_size('nixie_records')")) / 2 ** 20;
+      yield { name: `Steady load on PostgreSQL: table after ${minutes} min`, value, unit: "MiB" };
+    }
   });
 }
 

@@ -7,6 +7,7 @@ import { root } from "./processes.mjs";
 import { fieldsOf, header } from "./table.mjs";
 
 const page = join(root, "docs/benchmarks.md");
+const chart = "![The ratios against the fastest peer, as bars](benchmarks.svg)";
 const results = /(?<=<!-- results -->\n)[^]*(?=<!-- end of results -->)/;
 
 // Replaces the rows of `cell`. Those of the other `cells` stay, in that order.
@@ -16,7 +17,7 @@ export function writeRows(cells, cell, rows, machine) {
   const all = cells.flatMap((name) => (name === cell ? rows : old.filter((row) => fieldsOf(row).Cell === name)));
   writeFileSync(
     page,
-    text.replace(results, () => `On ${machine}.\n\n${header}\n${all.join("\n")}\n\n`),
+    text.replace(results, () => `${chart}\n\nOn ${machine}.\n\n${header}\n${all.join("\n")}\n\n`),
   );
   writeFileSync(join(root, "docs/benchmarks.svg"), chartOf(all.map(fieldsOf)));
 }

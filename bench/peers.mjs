@@ -21,7 +21,7 @@ const startElasticMq = () =>
 const kinds = {
   fauxqs: { column: "fauxqs", warmSeconds: 4, start: () => startFauxqs() },
   "fauxqs-sqlite": { column: "fauxqs", warmSeconds: 4, start: (folder) => startFauxqs(join(folder, "sqlite")) },
-  elasticmq: { column: "ElasticMQ", warmSeconds: 60, speaksQuery: true, start: startElasticMq },
+  elasticmq: { column: "ElasticMQ", warmSeconds: 50, speaksQuery: true, start: startElasticMq },
 };
 
 export const peerNames = Object.keys(kinds);
@@ -58,7 +58,7 @@ export class Peers {
     if (!this.#running.has(name)) {
       const { start, warmSeconds, speaksQuery } = kinds[name];
       const server = await start(this.folder);
-      server.limitSeconds = 20;
+      server.limitSeconds = 30;
       // On one core, the JVM's compiler needs minutes.
       server.child.moveTo(cores.both);
       await server.awake(() => warmUp(server, this.quick ? 0 : warmSeconds, speaksQuery));

@@ -64,7 +64,7 @@ const matrix = [
   ["fair", "Fair queue, 100 tenants", { groups: 100 }],
   ["fifo", "FIFO, 100 groups", { groups: 100 }, { fifo: true, times: 3 }],
   ["fifo-one", "FIFO, one group", { groups: 1, messages: 1000 }, { fifo: true }],
-  ["fifo-each", "FIFO, a group for each message", { "group-each": true, messages: 5000 }, { fifo: true, times: 3 }],
+  ["fifo-each", "FIFO, a group for each message", { "group-each": true, messages: 2000 }, { fifo: true, times: 3 }],
   ["tiny", "Bodies of 100 bytes", { bytes: 100 }],
   ["large", "Bodies of 64 KiB", { bytes: 65_536, messages: 640 }],
   ["huge", "Bodies of 1 MiB, unbatched", { bytes: 1_048_576, batch: 1, messages: 60 }],

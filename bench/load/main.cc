@@ -42,7 +42,9 @@ int main(int argc, char** argv) {
   CLI::App* cycling = command("cycle", cycle, "Send them, then receive and delete them, again and again");
   CLI::App* streaming = command("stream", stream, "Send while others long-poll and delete");
   CLI::App* waking = command("wake", wake, "Park a long poll on each connection, and time sends that wake one");
-  command("fail", fail_all, "Receive each once and leave it visible, until all are dead-lettered");
+  command("fail", fail_all, "Receive each once and leave it visible, until all are dead-lettered")
+      ->excludes(groups)
+      ->excludes(queues);
   command("probe", probe, "Time single sends until standard input ends");
 
   for (CLI::App* timed : {cycling, streaming, waking}) {
