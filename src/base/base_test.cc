@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "base/yaml.h"
 
 namespace nixie {
 namespace {
@@ -19,6 +20,12 @@ TEST(Text, ComesApartIntoCharactersAndStrayBytes) {
   EXPECT_EQ(unicode_escape("\x7f") + unicode_escape("\xc2\x9b") + unicode_escape("\xe2\x80\xa8"),
             R"(\u007f\u009b\u2028)");
   EXPECT_EQ(shell_word("a/b") + shell_word("") + shell_word("it's"), R"(a/b'''it'\''s')");
+}
+
+TEST(Yaml, ASignThatStartsNoValueIsAMistakeOnItsLine) {
+  for (const char* text : {"\n,", "[a]\n, b", "{a: 1}\n,\n{b: 2}", "---\n,"}) {
+    EXPECT_TRUE(parse_yaml(text).error().message.starts_with("line 2: this is not valid YAML")) << text;
+  }
 }
 
 TEST(Encodings, GiveBackAnyBytes) {

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <sstream>
+#include <utility>
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include "base/text.h"
@@ -16,17 +19,56 @@ namespace nixie {
 namespace {
 
 constexpr int most_levels = 32;
+constexpr std::ptrdiff_t most_values = 1'000'000;
+constexpr std::string_view too_much = "the file has over a million values, or 64 MiB";
+
+// Counts values before yaml-cpp spends hundreds of bytes on each. It also ends the endless empty documents that
+// yaml-cpp finds at a sign that can start no value.
+class Census final : public YAML::EventHandler {
+ public:
+  std::ptrdiff_t values = 0;
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma or sign");
+  }
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override { ++values; }
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override { ++values; }
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override { ++values; }
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    ++values;
+  }
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    ++values;
+  }
+  void OnSequenceEnd() override {}
+  void OnMapEnd() override {}
+  void OnDocumentEnd() override {}
+
+ private:
+  int start_ = -1;
+};
+
+// Keys count as values here. Throws as YAML::LoadAll does.
+bool has_too_many_values(const std::string& text) {
+  // The scanner holds all the tokens between a pair of brackets at once.
+  if (std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }) > most_values) return true;
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  Census census;
+  while (census.values <= most_values && parser.HandleNextDocument(census)) continue;
+  return census.values > most_values;
+}
 
 // Aliases can make a small file stand for a huge document.
 struct Budget {
-  std::ptrdiff_t values = 1'000'000;
+  std::ptrdiff_t values = most_values;
   std::ptrdiff_t bytes = 64 << 20;
 };
 
 Fallible<> fill(Yaml& into, const YAML::Node& node, int level, Budget& budget) {
   budget.bytes -= std::ssize(into.key) + std::ssize(node.Scalar());
   if (level > most_levels) return into.mistake("this is nested more than {} levels deep", most_levels);
-  if (--budget.values < 0 || budget.bytes < 0) return into.mistake("the file has over a million values, or 64 MiB");
+  if (--budget.values < 0 || budget.bytes < 0) return into.mistake("{}", too_much);
   if (node.IsNull()) return {};
   into.kind = node.IsScalar() ? Yaml::Kind::scalar : node.IsMap() ? Yaml::Kind::map : Yaml::Kind::list;
   into.text = node.Scalar();
@@ -93,6 +135,7 @@ Fallible<std::vector<Yaml>> parse_yaml(const std::string& text) {
   std::vector<Yaml> documents;
   Budget budget;
   try {
+    if (has_too_many_values(text)) return Yaml().mistake("{}", too_much);
     for (const YAML::Node& node : YAML::LoadAll(text)) {
       if (!node.IsNull()) NIXIE_TRY(fill(documents.emplace_back(Yaml{.line = node.Mark().line + 1}), node, 1, budget));
     }
