@@ -7,6 +7,7 @@
 #include <cstring>
 #include <cwctype>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,23 +42,44 @@ std::string fold_case(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(wide);
 }
 
-Condition on_text(auto test) {
-  return [test = std::move(test)](const json::value& value) { return value.is_string() && test(value.get_string()); };
+Condition on_text(auto test, bool ignore_case = false) {
+  return {[test = std::move(test), ignore_case](const Scalar& scalar) {
+    return scalar.value().is_string() && test(scalar.text(ignore_case));
+  }};
 }
 
 Condition equal_to(const json::value& wanted) {
   if (const auto number = number_of(wanted)) {
-    return [number](const json::value& value) { return number_of(value) == number; };
+    return {[number](const Scalar& scalar) { return scalar.number() == number; }};
   }
-  return [wanted](const json::value& value) { return value == wanted; };
+  return {[wanted](const Scalar& scalar) { return scalar.value() == wanted; }};
+}
+
+// In a time that hardly depends on the length of the list.
+Condition none_of(const json::array& items, bool ignore_case) {
+  std::set<long double> numbers;
+  std::set<std::string, std::less<>> texts;
+  std::vector<json::value> others;
+  for (const json::value& item : items) {
+    if (const Scalar scalar(item); scalar.number()) {
+      numbers.insert(*scalar.number());
+    } else if (item.is_string()) {
+      texts.emplace(scalar.text(ignore_case));
+    } else if (std::ranges::count(others, item) == 0) {
+      others.push_back(item);
+    }
+  }
+  return {[numbers, texts, others, ignore_case](const Scalar& scalar) {
+    if (scalar.number()) return !numbers.contains(*scalar.number());
+    if (scalar.value().is_string()) return !texts.contains(scalar.text(ignore_case));
+    return std::ranges::count(others, scalar.value()) == 0;
+  }};
 }
 
 // The literal runs between a wildcard's stars: the first is a prefix, the last a suffix.
 Condition in_order(std::vector<std::string> runs, bool ignore_case) {
   if (ignore_case) std::ranges::transform(runs, runs.begin(), fold_case);
-  return on_text([runs = std::move(runs), ignore_case](std::string_view text) {
-    const std::string folded = ignore_case ? fold_case(text) : std::string();
-    if (ignore_case) text = folded;
+  auto test = [runs = std::move(runs)](std::string_view text) {
     if (runs.size() == 1) return text == runs.front();
     if (!text.starts_with(runs.front())) return false;
     text.remove_prefix(runs.front().size());
@@ -68,7 +90,8 @@ Condition in_order(std::vector<std::string> runs, bool ignore_case) {
       text.remove_prefix(found - text.data() + runs[i].size());
     }
     return text.ends_with(runs.back());
-  });
+  };
+  return on_text(std::move(test), ignore_case);
 }
 
 Fallible<Condition> wildcard(std::string_view pattern) {
@@ -113,17 +136,20 @@ Fallible<Condition> anything_but(const json::value& operand) {
     return failure("Unsupported anything-but pattern: use one of prefix, suffix, wildcard and equals-ignore-case");
   }
   const json::value& listed = inner != nullptr ? inner->begin()->value() : operand;
+  const json::array items = listed.is_array() ? listed.get_array() : json::array(1, listed);
   std::vector<Condition> excluded;
-  for (const json::value& item : listed.is_array() ? listed.get_array() : json::array(1, listed)) {
+  for (const json::value& item : items) {
     if (item.is_structured()) return failure("Inside anything-but list, arrays and objects are not supported.");
     auto condition = inner != nullptr ? text_condition(inner->begin()->key(), item) : equal_to(item);
     NIXIE_TRY(condition);
     excluded.push_back(std::move(*condition));
   }
   if (excluded.empty()) return failure("Empty arrays are not allowed");
-  return [excluded = std::move(excluded)](const json::value& value) {
-    return std::ranges::none_of(excluded, [&](const Condition& condition) { return condition(value); });
+  if (inner == nullptr || inner->contains("equals-ignore-case")) return none_of(items, inner != nullptr);
+  auto holds = [excluded = std::move(excluded)](const Scalar& scalar) {
+    return std::ranges::none_of(excluded, [&](const Condition& condition) { return condition.holds(scalar); });
   };
+  return Condition{std::move(holds), items.size()};
 }
 
 struct Comparison {
@@ -161,10 +187,10 @@ Fallible<Condition> numeric(const json::value& operand) {
     return failure("Bad numeric range: give the lower bound, then the upper");
   }
   if (terms->size() == 4 && first->bound >= second->bound) return failure("Bottom must be less than top");
-  return [first = *first, second = *second](const json::value& value) {
-    const auto number = number_of(value);
+  return Condition{[first = *first, second = *second](const Scalar& scalar) {
+    const auto number = scalar.number();
     return number && first.holds(*number) && second.holds(*number);
-  };
+  }};
 }
 
 Fallible<Condition> cidr(const json::value& operand) {
@@ -180,6 +206,14 @@ Fallible<Condition> cidr(const json::value& operand) {
 }
 
 }  // namespace
+
+Scalar::Scalar(const json::value& value) : value_(value), number_(number_of(value)) {}
+
+std::string_view Scalar::text(bool ignore_case) const {
+  if (!ignore_case) return value_.get_string();
+  if (!folded_) folded_ = fold_case(value_.get_string());
+  return *folded_;
+}
 
 Fallible<Condition> parse_condition(const json::value& item) {
   if (item.is_array()) return failure("Match value must be String, number, true, false, or null");

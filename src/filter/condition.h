@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include <boost/json/value.hpp>
 
@@ -8,8 +10,27 @@
 
 namespace nixie::filter {
 
-// A test of one string, number, boolean or null.
-using Condition = std::function<bool(const boost::json::value&)>;
+// A string, number, boolean or null of a document, with the forms of it that conditions compare, each made once.
+class Scalar {
+ public:
+  explicit Scalar(const boost::json::value& value);
+
+  [[nodiscard]] const boost::json::value& value() const { return value_; }
+  [[nodiscard]] std::optional<long double> number() const { return number_; }
+
+  // Of a string.
+  [[nodiscard]] std::string_view text(bool ignore_case) const;
+
+ private:
+  const boost::json::value& value_;
+  std::optional<long double> number_;
+  mutable std::optional<std::string> folded_;
+};
+
+struct Condition {
+  std::function<bool(const Scalar&)> holds;
+  std::size_t passes = 1;  // over the value, at worst
+};
 
 // From one item of a pattern's list: a value, or an object that names any operator but `exists`.
 [[nodiscard]] Fallible<Condition> parse_condition(const boost::json::value& item);

@@ -1,6 +1,7 @@
 #include "filter/pattern.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,9 +25,8 @@ struct Pattern::Node {
     bool if_absent = false;
   };
 
-  std::string key;  // under its parent
   std::vector<Leaf> leaves;
-  std::vector<Node> children;
+  std::map<std::string, Node> children;
   std::vector<std::vector<Node>> alternatives;  // one list for each `$or`
 };
 
@@ -45,22 +45,24 @@ Fallible<Complexity> read_object(const json::object& object, Node& node, Depth d
 
 Fallible<Complexity> read_leaf(const json::array& items, Node::Leaf& leaf, Depth depth) {
   if (items.empty()) return failure("Empty arrays are not allowed");
+  std::size_t values = items.size();
   for (const json::value& item : items) {
     const json::object* object = item.if_object();
     const json::value* exists = object != nullptr && object->size() == 1 ? object->if_contains("exists") : nullptr;
     if (exists == nullptr) {
       auto condition = parse_condition(item);
       NIXIE_TRY(condition);
+      values += condition->passes - 1;
       leaf.conditions.push_back(std::move(*condition));
     } else if (!exists->is_bool()) {
       return failure("exists match pattern must be either true or false.");
     } else if (exists->get_bool()) {
-      leaf.conditions.emplace_back([](const json::value&) { return true; });
+      leaf.conditions.push_back({[](const Scalar&) { return true; }});
     } else {
       leaf.if_absent = true;
     }
   }
-  return Complexity{.keys = 1, .combinations = static_cast<double>(items.size() * depth.written)};
+  return Complexity{.keys = 1, .combinations = static_cast<double>(values * depth.written)};
 }
 
 Fallible<Complexity> read_alternatives(const json::value& value, std::vector<Node>& branches, Depth depth) {
@@ -77,24 +79,22 @@ Fallible<Complexity> read_alternatives(const json::value& value, std::vector<Nod
   return sum;
 }
 
-Node& child_of(Node& node, std::string_view key) {
-  const auto found = std::ranges::find(node.children, key, &Node::key);
-  return found != node.children.end() ? *found : node.children.emplace_back(Node{.key = std::string(key)});
-}
-
 Fallible<Complexity> read_member(std::string_view key, const json::value& value, Node& node, Depth depth) {
   if (key == "$or") return read_alternatives(value, node.alternatives.emplace_back(), depth);
+  if (key.size() > Pattern::max_key_bytes) return failure("A key is longer than {} bytes", Pattern::max_key_bytes);
   const auto path = split(key, '.');
   depth.expanded += path.size() - 1;
   if (depth.expanded > Pattern::max_depth) return failure("Keys nest more than {} deep", Pattern::max_depth);
   Node* parent = &node;
-  for (const std::string_view part : std::span(path).first(path.size() - 1)) parent = &child_of(*parent, part);
+  for (const std::string_view part : std::span(path).first(path.size() - 1))
+    parent = &parent->children[std::string(part)];
   if (value.is_array()) {
     return read_leaf(value.get_array(), parent->leaves.emplace_back(Node::Leaf{std::string(path.back())}), depth);
   }
   if (!value.is_object()) return failure("\"{}\" must be an object or an array", aws::excerpt(key));
   if (value.get_object().empty()) return failure("Empty objects are not allowed");
-  auto inner = read_object(value.get_object(), child_of(*parent, path.back()), {depth.written + 1, depth.expanded + 1});
+  Node& child = parent->children[std::string(path.back())];
+  auto inner = read_object(value.get_object(), child, {depth.written + 1, depth.expanded + 1});
   if (inner) inner->nested = true;
   return inner;
 }
@@ -131,7 +131,8 @@ bool leaf_holds(const Node::Leaf& leaf, std::span<const View> views) {
   const auto passes = [&](const json::value& value) {
     if (value.is_object()) return false;
     present = true;
-    return std::ranges::any_of(leaf.conditions, [&](const Condition& condition) { return condition(value); });
+    const Scalar scalar(value);
+    return std::ranges::any_of(leaf.conditions, [&](const Condition& condition) { return condition.holds(scalar); });
   };
   for (const View& view : views) {
     if (const json::value* value = view.find(leaf.key); value != nullptr && any_element(*value, passes)) return true;
@@ -142,7 +143,7 @@ bool leaf_holds(const Node::Leaf& leaf, std::span<const View> views) {
 bool node_holds(const Node& node, std::span<const View> views);
 
 // In an array, all of the child must hold of one element.
-bool child_holds(const Node& child, std::span<const View> views) {
+bool child_holds(const std::string& key, const Node& child, std::span<const View> views) {
   std::vector<View> inner;
   bool has_elements = false;
   const auto element_holds = [&](const json::value& element) {
@@ -150,8 +151,8 @@ bool child_holds(const Node& child, std::span<const View> views) {
     return element.is_object() && node_holds(child, std::array{View{&element.get_object()}});
   };
   for (const View& view : views) {
-    inner.push_back({view.object, view.prefix + child.key + '.'});
-    const json::value* value = view.find(child.key);
+    inner.push_back({view.object, view.prefix + key + '.'});
+    const json::value* value = view.find(key);
     if (value == nullptr) continue;
     if (value->is_object()) inner.push_back({&value->get_object()});
     if (value->is_array() && any_element(*value, element_holds)) return true;
@@ -164,7 +165,8 @@ bool node_holds(const Node& node, std::span<const View> views) {
     return std::ranges::any_of(branches, [&](const Node& branch) { return node_holds(branch, views); });
   };
   return std::ranges::all_of(node.leaves, [&](const Node::Leaf& leaf) { return leaf_holds(leaf, views); }) &&
-         std::ranges::all_of(node.children, [&](const Node& child) { return child_holds(child, views); }) &&
+         std::ranges::all_of(node.children,
+                             [&](const auto& child) { return child_holds(child.first, child.second, views); }) &&
          std::ranges::all_of(node.alternatives, one_holds);
 }
 

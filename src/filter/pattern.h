@@ -15,6 +15,7 @@ namespace nixie::filter {
 class Pattern {
  public:
   static constexpr std::size_t max_bytes = 256 << 10;
+  static constexpr std::size_t max_key_bytes = 1024;
   static constexpr std::size_t max_depth = 32;
 
   // What SNS sets limits on.

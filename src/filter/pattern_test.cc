@@ -31,6 +31,18 @@ TEST(Pattern, ExactValuesKeepTheirTypeAndCase) {
   expect_split("null", {"null"}, {R"("")", "0"});
 }
 
+TEST(Pattern, AnExcludedListCountsAsOneValueOnlyIfItIsLookedUp) {
+  const auto combinations = [](const std::string& excluded) {
+    return Pattern::parse(R"({"k":[{"anything-but":)" + excluded + "}]}").value().complexity().combinations;
+  };
+  EXPECT_EQ(combinations(R"(["a",1,null])"), 1);
+  EXPECT_EQ(combinations(R"({"equals-ignore-case":["a","b"]})"), 1);
+  EXPECT_EQ(combinations(R"({"wildcard":["*a*","*b*","*c*"]})"), 3);
+  expect_split(R"({"anything-but":["a",1e2,null,true]})", {R"("A")", R"("100")", "1", "false"},
+               {R"("a")", "100", "null", "true"});
+  expect_split(R"({"anything-but":{"equals-ignore-case":["É","b"]}})", {R"("e")", "1"}, {R"("é")", R"("B")"});
+}
+
 TEST(Pattern, TextOperatorsMatchOnlyText) {
   expect_split(R"({"prefix":"12"})", {R"("12")", R"("123")"}, {R"("1")", R"("012")", "123"});
   expect_split(R"({"suffix":".png"})", {R"("a.png")"}, {R"("a.PNG")", R"("a.png ")"});

@@ -88,7 +88,7 @@ struct PublishedBatch {
   }
 };
 
-// As on AWS, members that name no protocol or hold no text are passed over.
+// As on AWS, members that name no protocol or hold no text are passed over. Of two with one name, the last counts.
 aws::Result<std::vector<Publication::Version>> versions_of(PublishEntry& entry) {
   std::vector<Publication::Version> versions(1);
   if (!entry.structure) {
@@ -102,8 +102,9 @@ aws::Result<std::vector<Publication::Version>> versions_of(PublishEntry& entry) 
   for (const aws::Node& member : document->children) {
     if (member.kind != aws::Node::Kind::text || member.text.empty()) continue;
     const auto protocol = topic::protocol_named(member.name);
-    if (protocol) versions.push_back({std::string(member.text), protocol});
-    if (member.name == "default") versions.front().text = member.text;
+    if (!protocol && member.name != "default") continue;
+    const auto earlier = std::ranges::find(versions, protocol, &Publication::Version::only_for);
+    (earlier != versions.end() ? *earlier : versions.emplace_back()) = {std::string(member.text), protocol};
   }
   if (versions.front().text.empty())
     return invalid_parameter("Message Structure - No default entry in JSON message body");
