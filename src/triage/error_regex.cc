@@ -19,20 +19,24 @@ constexpr std::array<std::string_view, 5> form_sources{
 // Both take the places where a piece may start, in rising order, and give those where it may end.
 using Places = std::vector<std::size_t>;
 
-Places after_constant(const Places& starts, std::string_view text, std::string_view constant) {
+Places after_constant(const Places& starts, std::string_view text, std::string_view constant,
+                      std::int64_t& steps_left) {
   Places ends;
   for (const std::size_t start : starts) {
-    if (text.substr(start).starts_with(constant)) ends.push_back(start + constant.size());
+    const std::string_view rest = text.substr(start);
+    const auto same = std::ranges::mismatch(constant, rest).in1 - constant.begin();
+    if ((steps_left -= 1 + same / 8) < 0) break;
+    if (same == std::ssize(constant)) ends.push_back(start + constant.size());
   }
   return ends;
 }
 
-Places after_id(const Places& starts, std::string_view text, IdForm form) {
+Places after_id(const Places& starts, std::string_view text, IdForm form, std::int64_t& steps_left) {
   Places ends;
   bool begun = false;     // a match is under way that still lacks a digit
   bool complete = false;  // one could end here
   auto start = starts.begin();
-  for (std::size_t at = *start; begun || complete || start != starts.end(); ++at) {
+  for (std::size_t at = *start; begun || complete || start != starts.end(); ++at, --steps_left) {
     if (start != starts.end() && *start == at) {
       (form == IdForm::any_word ? complete : begun) = true;
       ++start;
@@ -86,11 +90,12 @@ std::optional<ErrorRegex> ErrorRegex::parse(std::string_view source) {
   return regex;
 }
 
-bool ErrorRegex::matches(std::string_view text) const {
+bool ErrorRegex::matches(std::string_view text, std::int64_t& steps_left) const {
   Places places{0};
   for (const auto& [form, constant] : pieces) {
-    places = form == IdForm::constant ? after_constant(places, text, constant) : after_id(places, text, form);
-    if (places.empty()) return false;
+    places = form == IdForm::constant ? after_constant(places, text, constant, steps_left)
+                                      : after_id(places, text, form, steps_left);
+    if (places.empty() || steps_left < 0) return false;
   }
   return places.back() == text.size();
 }

@@ -29,8 +29,9 @@ class ErrorRegex {
   [[nodiscard]] std::string source() const;
   [[nodiscard]] static std::optional<ErrorRegex> parse(std::string_view source);
 
-  // One pass over `text` for each piece, with no backtracking.
-  [[nodiscard]] bool matches(std::string_view text) const;
+  // One pass over `text` for each piece, with no backtracking. Its work is taken from `steps_left`, and its answer
+  // means nothing if that ends below zero.
+  [[nodiscard]] bool matches(std::string_view text, std::int64_t& steps_left) const;
 };
 
 }  // namespace nixie::triage

@@ -6,12 +6,17 @@
 #include <forward_list>
 #include <utility>
 
+#include "base/text.h"
 #include "triage/opened_letter.h"
 #include "triage/predicate_node.h"
 #include "triage/text.h"
 
 namespace nixie::triage {
 namespace {
+
+// Without a limit, a run could cost the product of the expression's size and the letter's.
+constexpr std::int64_t base_steps = 100'000;
+constexpr std::int64_t steps_per_byte = 64;
 
 // One run over one letter, whose document is never built: its parts are made as they are asked for.
 class Evaluation {
@@ -34,10 +39,15 @@ class Evaluation {
   using Result = std::optional<Value>;
 
  public:
-  explicit Evaluation(const DeadLetter& letter) : opened_(letter) {}
+  explicit Evaluation(const DeadLetter& letter) : opened_(letter) {
+    std::int64_t bytes = std::ssize(letter.body) + std::ssize(letter.error);
+    for (const aws::MessageAttribute& attribute : letter.attributes) bytes += std::ssize(attribute.value);
+    steps_left_ = base_steps + steps_per_byte * bytes;
+  }
 
   std::optional<bool> selects(const Node& root) {
-    return holds(root, {.scalar = {JqType::object}, .part = Value::Part::document});
+    const auto verdict = holds(root, {.scalar = {JqType::object}, .part = Value::Part::document});
+    return steps_left_ < 0 ? std::nullopt : verdict;
   }
 
  private:
@@ -50,13 +60,22 @@ class Evaluation {
     return {scalar_of(json), json.is_string() ? json.get_string().value_unsafe() : "", json};
   }
 
-  Value kept(std::string text) { return string(texts_.emplace_front(std::move(text))); }
-  Value text_or_null(std::string_view text) { return text.empty() ? Value() : kept(as_utf8(text)); }
+  Value kept(std::string text) {
+    steps_left_ -= std::ssize(text);
+    return string(texts_.emplace_front(std::move(text)));
+  }
+
+  Value repaired(std::string_view text) {
+    steps_left_ -= std::ssize(text) / 64;
+    return is_utf8(text) ? string(text) : kept(as_utf8(text));
+  }
+
+  Value text_or_null(std::string_view text) { return text.empty() ? Value() : repaired(text); }
 
   Value body() {
     if (!body_) {
       const auto json = parse_json(opened_.payload());
-      body_ = json ? value_of(*json) : kept(as_utf8(opened_.payload()));
+      body_ = json ? value_of(*json) : repaired(opened_.payload());
     }
     return *body_;
   }
@@ -68,7 +87,7 @@ class Evaluation {
     if (name == "source") return text_or_null(letter.source);
     if (name == "group") return text_or_null(letter.group);
     if (name == "attributes") return Value{.scalar = {JqType::object}, .part = Value::Part::attributes};
-    if (name == "id") return kept(as_utf8(letter.id));
+    if (name == "id") return repaired(letter.id);
     if (name == "receives") return number(letter.receives);
     if (name == "sent") return letter.sent ? number(epoch_millis(*letter.sent)) : Value();
     return std::nullopt;
@@ -80,12 +99,14 @@ class Evaluation {
     std::optional<Value> found;
     if (object.part == Value::Part::attributes) {
       for (const aws::MessageAttribute& attribute : opened_.letter().attributes) {
-        if (attribute.name == name) found = kept(attribute_text(attribute));
+        if (attribute.name != name) continue;
+        found = attribute.is_binary() ? kept(attribute_text(attribute)) : repaired(attribute.value);
       }
       return found;
     }
     const simdjson::dom::object members = object.json.get_object().value_unsafe();
     for (const auto [key, value] : members) {
+      --steps_left_;
       if (key == name) found = value_of(value);
     }
     return found;
@@ -107,6 +128,7 @@ class Evaluation {
 
   // `steps` ends with the condition.
   std::optional<bool> any(std::span<const Node> steps, const Value& input) {
+    if (--steps_left_ < 0) return std::nullopt;
     const Node& step = steps.front();
     if (steps.size() == 1) return holds(step, input);
     steps = steps.subspan(1);
@@ -131,6 +153,7 @@ class Evaluation {
 
   Result evaluate(const Node& node, const Value& input) {
     constexpr std::array<std::string_view, 6> type_names{"null", "boolean", "number", "string", "array", "object"};
+    if (--steps_left_ < 0) return std::nullopt;
     switch (node.kind) {
       case Kind::pipe: {
         Result result = input;
@@ -157,7 +180,8 @@ class Evaluation {
       }
       case Kind::compare: {
         const Result left = evaluate(node.operands.front(), input);
-        return left ? boolean(compare(*left, node.text, *evaluate(node.operands.back(), input))) : std::nullopt;
+        const Node& right = node.operands.back();
+        return left ? boolean(compare(*left, node.text, {right.scalar, right.text})) : std::nullopt;
       }
       case Kind::negation:
         return boolean(!input.is_true());
@@ -172,12 +196,13 @@ class Evaluation {
     }
   }
 
-  static Result of_string(const Node& node, std::string_view text) {
+  Result of_string(const Node& node, std::string_view text) {
     if (node.kind == Kind::byte_length) return number(std::ssize(text));
-    return boolean(node.kind == Kind::test ? node.regex.matches(text) : text.starts_with(node.text));
+    return boolean(node.kind == Kind::test ? node.regex.matches(text, steps_left_) : text.starts_with(node.text));
   }
 
   OpenedLetter opened_;
+  std::int64_t steps_left_;
   std::optional<Value> body_;
   std::forward_list<std::string> texts_;
 };

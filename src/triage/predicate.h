@@ -18,7 +18,8 @@ class Predicate {
   // Empty for any other expression, valid jq or not.
   [[nodiscard]] static std::optional<Predicate> parse(std::string_view expression);
 
-  // What jq says of document_of(letter). Empty where jq raises an error, or might round a number.
+  // What jq says of document_of(letter). Empty where jq raises an error or might round a number, and past the limit
+  // on work.
   [[nodiscard]] std::optional<bool> selects(const DeadLetter& letter) const;
 
   struct Node;
