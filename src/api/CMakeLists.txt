@@ -3,7 +3,7 @@
 nixie_library(api
   SOURCES
     draft.cc protocols.cc query_protocol.cc rpc_protocols.cc services.cc call.cc
-    rights.cc rules.cc
+    rights.cc rules.cc expansion.cc
   PUBLIC nixie_access nixie_cluster nixie_http_server nixie_shard
   PRIVATE nixie_topic Boost::url)
 

@@ -1,5 +1,6 @@
 // The Query protocol: parameters in a URL or a form, and a reply in XML.
 #include "api/draft.h"
+#include "api/expansion.h"
 #include "api/protocols.h"
 #include "api/rules.h"
 
@@ -60,6 +61,8 @@ Task<http::Response> perform_query(Call& call) {
   if (const auto declared = declare(call, service.name, name, document.root()); !declared)
     co_return write_error(call.request, service, declared.error());
 
+  const auto room = Expansion::of(document.root());
+  if (!room) co_return write_error(call.request, service, room.error());
   const std::string envelope = fmt::format("{}Response", name);
   const std::string result_name = fmt::format("{}Result", name);
   Draft draft(format_of(call.request), service);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/draft.h"
+#include "api/expansion.h"
 #include "api/protocols.h"
 #include "api/rules.h"
 
@@ -29,6 +30,8 @@ Task<http::Response> answer_rpc(Call& call, Format format, const Service& servic
                                 const aws::Node& document) {
   if (const auto declared = declare(call, service.name, entry.name, document); !declared)
     co_return write_error(call.request, service, declared.error());
+  const auto room = Expansion::of(document);
+  if (!room) co_return write_error(call.request, service, room.error());
   Draft draft(format, service);
   auto action = entry.perform(call, document, service.unknown_members, *draft.writer, "");
   const aws::Result<> result = co_await action;

@@ -89,7 +89,7 @@ class CborParser {
   // Tags are passed over: a field's type says whether its number is a time.
   Result<CborToken> next() {
     static const cbor_callbacks callbacks = make_token_callbacks();
-    while (++tokens_ <= 2 * max_json_values) {
+    while (true) {
       CborToken token;
       const auto* bytes = reinterpret_cast<cbor_data>(rest_.data());
       if (rest_.empty()) return bad_body("the CBOR is cut short.");
@@ -98,13 +98,13 @@ class CborParser {
       rest_.remove_prefix(result.read);
       if (token.role != CborToken::Role::tag) return token;
     }
-    return bad_body(fmt::format("it has more than {} values.", max_json_values));
   }
 
   Result<Node> value(Result<CborToken> head, std::size_t depth) {
     NIXIE_TRY(head);
     if (head->role == CborToken::Role::end) return bad_body("the CBOR has a stray end mark.");
     if (depth > max_json_depth) return bad_body(fmt::format("it is nested more than {} deep.", max_json_depth));
+    if (++values_ > max_json_values) return bad_body(fmt::format("it has more than {} values.", max_json_values));
     Node& node = head->node;
     for (std::uint64_t read = 0; read != head->length; ++read) {
       auto token = next();
@@ -114,6 +114,7 @@ class CborParser {
       if (node.kind == Node::Kind::structure) {
         if (child->kind != Node::Kind::text) return bad_body("a CBOR map's keys must be text.");
         const std::string_view key = child->text;
+        --values_;
         child = value(next(), depth + 1);
         NIXIE_TRY(child);
         child->name = key;
@@ -139,7 +140,7 @@ class CborParser {
 
   std::string_view rest_;
   std::deque<std::string>& joined_;
-  std::size_t tokens_ = 0;
+  std::size_t values_ = 0;  // as in JSON, keys are not among them
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ namespace {
 
 using Kind = Node::Kind;
 
+constexpr std::size_t large_json_bytes = 2 << 20;
+
 // False once there are too many values.
 bool convert(simdjson::dom::element element, Node& node, std::size_t& values) {
   if (++values > max_json_values) return false;
@@ -53,16 +55,18 @@ const Node* Node::member(std::string_view wanted) const {
   return found == children.rend() || found->kind == Kind::null ? nullptr : &*found;
 }
 
-Result<Node> parse_json(const std::string& body) {
-  if (body.empty()) return Node{.kind = Kind::structure};
-  thread_local simdjson::dom::parser parser;
+Result<JsonDocument> parse_json(const std::string& body) {
+  if (body.empty()) return JsonDocument{{.kind = Kind::structure}};
+  thread_local simdjson::dom::parser usual_parser;
+  const auto own_parser = body.size() > large_json_bytes ? std::make_shared<simdjson::dom::parser>() : nullptr;
+  simdjson::dom::parser& parser = own_parser ? *own_parser : usual_parser;
   if (parser.capacity() == 0) {
     if (const auto problem = parser.allocate(64 << 10, max_json_depth + 1))
       return bad_body(simdjson::error_message(problem));
   }
   simdjson::dom::element element;
   if (const auto problem = parser.parse(body).get(element)) return bad_body(simdjson::error_message(problem));
-  Node root;
+  JsonDocument root{.own_parser = own_parser};
   if (std::size_t values = 0; !convert(element, root, values)) {
     return bad_body(fmt::format("it has more than {} values.", max_json_values));
   }

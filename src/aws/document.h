@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -44,8 +45,12 @@ inline constexpr std::size_t max_query_depth = 12;
 
 [[nodiscard]] std::unexpected<Error> bad_body(std::string_view reason);
 
-// Its text lives until this thread's next call. An empty body is an empty structure.
-[[nodiscard]] Result<Node> parse_json(const std::string& body);
+struct JsonDocument : Node {
+  std::shared_ptr<const void> own_parser;  // of a body so large that its thread should not keep the memory
+};
+
+// Its text lives no longer than the result, nor past this thread's next call. An empty body is an empty structure.
+[[nodiscard]] Result<JsonDocument> parse_json(const std::string& body);
 
 // The parameters of a query string, a form, or both.
 class QueryDocument {

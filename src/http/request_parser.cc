@@ -35,10 +35,14 @@ class Parser final : public beast::http::basic_parser<true> {
   void on_header_impl(error_code&) override { has_head_ = true; }
 
   void on_body_init_impl(const boost::optional<std::uint64_t>& size, error_code&) override {
-    if (size) request_.body.reserve(*size + body_padding);
+    declared_ = size.value_or(0);
   }
 
   std::size_t on_body_impl(string_view bytes, error_code&) override {
+    // The room follows what has arrived, since the rest of a declared length may never come.
+    if (const std::size_t size = request_.body.size() + bytes.size(); size + body_padding > request_.body.capacity()) {
+      request_.body.reserve(std::max(size, std::min(declared_, 32 * size)) + body_padding);
+    }
     request_.body += bytes;
     return bytes.size();
   }
@@ -53,6 +57,7 @@ class Parser final : public beast::http::basic_parser<true> {
 
   Request& request_;
   BodyLimit limit_;
+  std::size_t declared_ = 0;
   bool has_head_ = false;
 };
 

@@ -12,6 +12,9 @@ namespace nixie::queue {
 namespace {
 
 using aws::Code;
+
+// Checked before any JSON in it is parsed.
+constexpr std::size_t max_attribute_bytes = 256 << 10;
 using Value = std::optional<std::string>;
 
 struct Setting {
@@ -189,6 +192,10 @@ aws::Result<QueueConfig> with_attributes(QueueConfig config, const QueueName& na
     if (attribute->scope == Scope::fifo_high_throughput && !config.fifo) {
       return aws::error(Code::invalid_attribute_name, "You can specify the {} only when FifoQueue is set to true.",
                         key);
+    }
+    if (value.size() > max_attribute_bytes) {
+      return aws::error(Code::invalid_attribute_value, "The value of {} is longer than {} bytes.", key,
+                        max_attribute_bytes);
     }
     NIXIE_TRY(attribute->set(config, {name, key, value}));
   }

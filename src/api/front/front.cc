@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/endpoints.h"
+#include "api/expansion.h"
 #include "api/front/authenticate.h"
 #include "api/front/forwarding.h"
 #include "api/front/test_controls.h"
@@ -107,6 +108,8 @@ Task<http::Response> admit(const Front& front, Call& call) {
   }
   const auto plain = inflate(request, encoding);
   if (!plain) co_return refusal_of(request, plain.error());
+  const auto room = Expansion::of(plain->body.capacity());
+  if (!room) co_return refusal_of(request, room.error());
   Call plain_call(front.backend, *plain);
   plain_call.intent = call.intent;
   auto completed = complete(front, plain_call);

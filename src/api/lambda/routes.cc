@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "api/endpoints.h"
+#include "api/expansion.h"
 #include "api/lambda/shapes.h"
 #include "api/protocols.h"
 #include "api/rules.h"
@@ -103,6 +104,13 @@ aws::Result<std::string> resource_of(const Call& call, const Route& route, const
   return address->qualifier == functions::latest_version ? address->function.arn() : address->arn();
 }
 
+// Parsing takes a dozen bytes for each mark, so the extra room of an upload is only for its base64.
+aws::Result<> check_upload(std::string_view body) {
+  const auto is_mark = [](char c) { return c <= ' ' || c == '"' || c == ',' || c == ':' || (c | 0x20) >= '{'; };
+  if (body.size() <= http::max_body_bytes || std::ranges::count_if(body, is_mark) <= 1 << 20) return {};
+  return aws::bad_body(fmt::format("only a function's zip may take it past {} bytes.", http::max_body_bytes));
+}
+
 Reply<http::Response> perform_route(Call& call) {
   const http::Request& request = call.request;
   const Route* route = route_of(request);
@@ -117,8 +125,11 @@ Reply<http::Response> perform_route(Call& call) {
     auto background = call.in_background();
     co_await background;
   }
+  NIXIE_CO_TRY(check_upload(body));
   auto document = aws::parse_json(body);
   NIXIE_CO_TRY(document);
+  auto room = Expansion::of(*document);
+  NIXIE_CO_TRY(room);
   UrlMembers members;
   NIXIE_CO_TRY(members.add_to(*document, *route, request));
   auto resource = resource_of(call, *route, *document);
