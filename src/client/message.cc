@@ -1,5 +1,7 @@
 #include "client/message.h"
 
+#include <algorithm>
+
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -41,8 +43,14 @@ Fallible<aws::MessageAttribute> read_attribute(std::string_view name, Json json)
   return attribute;
 }
 
+// A file can hold any number for a time, and sums of times must not overflow.
+Timestamp time_in_range(std::int64_t millis) {
+  constexpr std::int64_t year_10000 = 253'402'300'800'000;
+  return from_epoch_millis(std::clamp<std::int64_t>(millis, 0, year_10000));
+}
+
 Timestamp read_time(Json json) {
-  return from_epoch_millis(json.integer().value_or(0));
+  return time_in_range(json.integer().value_or(0));
 }
 
 Death read_death(Json json) {
@@ -73,7 +81,7 @@ std::string_view Message::system(std::string_view name) const {
 
 std::optional<Timestamp> Message::sent() const {
   const auto millis = parse_integer(system("SentTimestamp"));
-  return millis ? std::optional(from_epoch_millis(*millis)) : std::nullopt;
+  return millis ? std::optional(time_in_range(*millis)) : std::nullopt;
 }
 
 std::string Message::body_md5() const {

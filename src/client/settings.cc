@@ -55,6 +55,8 @@ Fallible<Sections> read_sections(const std::string& path) {
       return failure("{}, line {}: expected a [section], or \"name = value\" inside one", path, number);
     }
     const std::string name = to_lower(trim(line.substr(0, separator)));
+    // Each nested setting repeats its parent's name.
+    if (name.size() > 1024) return failure("{}, line {}: a setting's name can be at most 1,024 bytes", path, number);
     (*section)[nested ? fmt::format("{}.{}", parent, name) : name] = trim(line.substr(separator + 1));
     if (nested) continue;
     parent = (*section)[name].empty() ? name : "";

@@ -11,6 +11,7 @@ namespace nixie::redrive {
 namespace {
 
 constexpr std::size_t block_bytes = 256 << 10;
+constexpr std::size_t max_record_messages = 100'000;
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";  // files that were joined have several
 
@@ -114,10 +115,14 @@ Fallible<> DumpReader::read_object() {
 Fallible<> DumpReader::add_messages(client::Json object, std::string_view text) {
   const auto members = object.members();
   const auto member = std::ranges::find(members, "Messages", [](const auto& one) { return one.first; });
+  const std::vector<client::Json> elements = member->second.elements();
+  if (elements.size() > max_record_messages) {
+    return bad_record("the record has more than 100,000 Messages; save them as a plain array, or one on each line");
+  }
   const std::vector<triage::JsonPart> texts =
       triage::json_parts(triage::json_parts(text)[member - members.begin()].value);
   const char* counted = text.data();
-  for (std::size_t index = 0; const client::Json& element : member->second.elements()) {
+  for (std::size_t index = 0; const client::Json& element : elements) {
     const char* start = texts[index++].value.data();
     cursor_.record_line += count_lines({std::exchange(counted, start), start});
     NIXIE_TRY(add_message(element));
