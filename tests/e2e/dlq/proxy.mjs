@@ -48,6 +48,7 @@ export async function startProxy(t, upstream, { nixie }) {
   const agent = new http.Agent({ keepAlive: true });
   const rules = new Map();
   const calls = [];
+  const counts = {};
 
   // An SQS reply has `json`; those of the other services have `body`, and their own headers.
   async function forward({ method, url, headers }, body) {
@@ -66,7 +67,7 @@ export async function startProxy(t, upstream, { nixie }) {
     const { method, headers, url: path } = request;
     const call = { ...decode(request, body), body, method, headers, path, at: Date.now() };
     call.forward = (input) => forward(request, input ? JSON.stringify(input) : body);
-    call.number = calls.filter((one) => one.action === call.action).length + 1;
+    call.number = counts[call.action] = (counts[call.action] ?? 0) + 1;
     calls.push(call);
     const reply = (await (rules.get(call.action) ?? rules.get("*"))?.(call)) ?? (await call.forward());
     if (reply === DROP) return request.socket.destroy();

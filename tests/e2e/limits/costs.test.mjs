@@ -1,0 +1,128 @@
+// Requests that are small or legal, and could cost the server far more than their size.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { callHead, Connection } from "../support/connection.mjs";
+import { programPath, run, scratchFolder } from "../support/processes.mjs";
+import { createQueue, MIB, range, text } from "../support/queue.mjs";
+import { serverTest } from "../support/server.mjs";
+import { callsTo } from "./calls.mjs";
+
+/** `VmHWM` is the most memory that was ever resident, and `VmPeak` the most that was mapped. */
+function mib(server, measure) {
+  return (
+    new RegExp(`^${measure}:\\s*(\\d+) kB`, "m").exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))[1] /
+    1024
+  );
+}
+
+function assertPeakBelow(server, most) {
+  assert.ok(mib(server, "VmHWM") < most, `the server held ${mib(server, "VmHWM")} MiB`);
+}
+
+async function openMany(t, server, count, bytes) {
+  const connections = [];
+  t.after(() => Promise.all(connections.map((connection) => connection.close())));
+  while (connections.length < count) {
+    connections.push(await Connection.open(server));
+    await connections.at(-1).write(bytes);
+  }
+  return connections;
+}
+
+const poll = { QueueUrl: "jobs", WaitTimeSeconds: 20 };
+const swellingPolls = {
+  gzip: [gzipSync(JSON.stringify(poll).padEnd(8 * MIB)), { "content-encoding": "gzip" }],
+  JSON: [JSON.stringify({ ...poll, x: Array(60_000).fill(0) })],
+  Query: [
+    `Action=ReceiveMessage&${new URLSearchParams(poll)}&${range(6000).join("...........&")}`,
+    { "content-type": "application/x-www-form-urlencoded", "x-amz-target": undefined },
+  ],
+};
+
+for (const [kind, [body, headers]] of Object.entries(swellingPolls)) {
+  serverTest(`long polls that swell from ${kind} are refused at a limit, and others are served`, async (server, t) => {
+    const queue = await createQueue(server, "jobs");
+    const bytes = Buffer.concat(
+      [callHead("ReceiveMessage", body.length, headers), body].map((part) => Buffer.from(part)),
+    );
+    const connections = await openMany(t, server, 60, bytes);
+    const refusal = await Promise.any(connections.map((connection) => connection.reply()));
+    assert.equal(refusal.status, 503, refusal.text);
+    assert.match(refusal.text, /compressed or have many values/);
+    await queue.send("small");
+  });
+}
+
+serverTest("a length that is only declared reserves no memory", async (server, t) => {
+  await openMany(t, server, 200, "POST /2015-03-31/functions HTTP/1.1\r\nContent-Length: 70000000\r\n\r\n{");
+  await createQueue(server);
+  assert.ok(mib(server, "VmPeak") < 7000, `14 GB were declared, and ${mib(server, "VmPeak")} MiB mapped`);
+});
+
+serverTest("the room of an upload is not for JSON values", { args: ["--functions"] }, async (server) => {
+  const { lambda, createFunction } = callsTo(server);
+  const refusal = await lambda("POST", "functions", `{"x":[${"0,".repeat(30 * MIB)}0]}`);
+  assert.match(refusal.text, /only a function's zip/);
+  assertPeakBelow(server, 300);
+  assert.equal((await createFunction("large", { "index.js": randomBytes(9 * MIB) })).status, 201);
+});
+
+const either = (count, term) => Array(count).fill(term).join(" or ");
+
+serverTest("an expression that would take too long on a message is undecided on it", async (server) => {
+  const queue = await createQueue(server);
+  const [zeros, letters] = [JSON.stringify(Array(2000).fill(0)), "a".repeat(4000)];
+  await queue.sendAll([zeros, letters, "[0]", "a"]);
+  for (const [body, expression] of [
+    [zeros, (n) => `any(.body | arrays[]; ${either(n, ". == 1")})`],
+    [letters, (n) => `.body | type == "string" and test("\\\\A${"[^ ]*".repeat(n)}b\\\\z")`],
+  ]) {
+    assert.deepEqual(await queue.listBodies({ Where: expression(20), IncludeUndecided: true }), []);
+    assert.deepEqual(await queue.listBodies({ Where: expression(1000), IncludeUndecided: true }), [body]);
+  }
+});
+
+serverTest("an expression does not copy a large value for each time that it names it", async (server) => {
+  const queue = await createQueue(server);
+  await queue.send("a", { MessageAttributes: { a: text("a".repeat(MIB / 2)) } });
+  assert.deepEqual(await queue.listBodies({ Where: `(${either(1000, '.attributes.a == "b"')}) | not` }), ["a"]);
+  assertPeakBelow(server, 200);
+});
+
+serverTest("a long list of exclusions filters a long array, and a repeated protocol counts once", async (server) => {
+  const { sns, subscribe } = callsTo(server);
+  const queue = await createQueue(server, "jobs");
+  await sns("CreateTopic", { Name: "events" });
+  assert.equal((await subscribe("jobs", { k: [{ "anything-but": range(40_000) }] })).status, 200);
+  const [excluded, wanted] = [39_999, 40_000].map((last) =>
+    JSON.stringify({ k: [...Array(30_000).fill(39_999), last] }),
+  );
+  for (const last of [excluded, wanted]) {
+    const Message = `{"default":"a",${'"sqs":"a",'.repeat(5000)}"sqs":${JSON.stringify(last)}}`;
+    assert.equal((await sns("Publish", { Message, MessageStructure: "json" })).status, 200);
+  }
+  assert.deepEqual(
+    (await queue.receiveBodies()).map((body) => JSON.parse(body).Message),
+    [wanted],
+  );
+});
+
+test("a YAML file that would fill memory is refused", async () => {
+  const file = path.join(scratchFolder(), "nixie.yaml");
+  const aliases = range(9).map((n) => `- &a${n + 1} [${Array(9).fill(`*a${n}`)}]\n`);
+  for (const [content, reason] of [
+    [`[${"1,".repeat(7 * MIB)}1]`, /over a million values/],
+    ["- 1\n".repeat(3 * MIB), /over a million values/],
+    [`- &a0 x\n${aliases.join("")}`, /over a million values/],
+    ["queues:\n".padEnd(16 * MIB + 1), /larger than 16 MiB/],
+    ["{queues: {}}\n,", /line 2: this is not valid YAML/],
+  ]) {
+    writeFileSync(file, content);
+    const flags = ["--ephemeral", "--listen", "127.0.0.1:0", "--resources", file];
+    assert.match((await run("prlimit", [`--data=${1500 * MIB}`, programPath("nixie"), ...flags])).stderr, reason);
+  }
+});

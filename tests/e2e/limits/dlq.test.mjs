@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ok } from "../dlq/proxy.mjs";
+import { startScene } from "../dlq/scene.mjs";
+import { MIB, range } from "../support/queue.mjs";
+
+test("a look stops short of SQS's limit on messages in flight, and lets go of all that it held", async (t) => {
+  const scene = await startScene(t);
+  await scene.incident([]);
+  // Like SQS past its limit, the queue then only looks empty.
+  const DEPTH = 130_000;
+  let [given, released] = [0, 0];
+  scene.proxy.on("GetQueueAttributes", async (call) => {
+    const { Attributes } = (await call.forward()).json;
+    return ok({ Attributes: { ...Attributes, ApproximateNumberOfMessages: `${DEPTH - given}` } });
+  });
+  scene.proxy.on("ReceiveMessage", ({ input }) => {
+    const ids = range(Math.min(input.MaxNumberOfMessages, 120_000 - given)).map(() => `m${given++}`);
+    return ok({ Messages: ids.map((id) => ({ MessageId: id, ReceiptHandle: id, Body: "a" })) });
+  });
+  scene.proxy.on("ChangeMessageVisibilityBatch", ({ input }) => {
+    released += input.Entries.filter((entry) => entry.VisibilityTimeout === 0).length;
+    return ok({ Successful: input.Entries.map(({ Id }) => ({ Id })) });
+  });
+  const { stderr } = await scene.dlq(["why", "orders-dlq"], { code: 3 });
+  assert.match(stderr, /could not be reached: SQS lets about 120,000 be in flight/);
+  assert.ok(given >= 119_000 && given < 120_000, `${given}`);
+  assert.equal(released, given);
+});
+
+test("a file may be as large as its limit, and no larger", async (t) => {
+  const scene = await startScene(t);
+  const why = ["why", "--from-file", scene.write("one", '{"Body":"a"}')];
+  const dump = ["why", "--from-file", "dump"];
+  const config = { env: { AWS_CONFIG_FILE: "config" } };
+  for (const [name, most, content, args, options, reason] of [
+    ["dump", 64 * MIB, (n) => `${'{"Body":"a"'.padEnd(n - 1)}}`, dump, {}, /longer than 64 MiB/],
+    ["dump", 100_000, (n) => JSON.stringify({ Messages: Array(n).fill({ Body: "a" }) }), dump, {}, /100,000 Messages/],
+    ["config", 16 * MIB, (n) => "#".repeat(n), ["ls"], config, /larger than 16 MiB/],
+    ["config", 1024, (n) => `[default]\n${"a".repeat(n)} =\n  b = c`, ["ls"], config, /line 2: .*1,024/],
+    ["dlq.yaml", 64 * 1024, (n) => "#".repeat(n), why, {}, /larger than 64 KiB/],
+  ]) {
+    scene.write(name, content(most));
+    await scene.dlq(args, options);
+    scene.write(name, content(most + 1));
+    const { code, stderr } = await scene.start(args, options).exited;
+    assert.match(stderr, reason);
+    assert.ok(code === 1 || code === 2, `${code}`);
+  }
+});
+
+test("a time in a file that is out of all range is not taken for its opposite", async (t) => {
+  const scene = await startScene(t);
+  const dump = ["-9223372036854775808", "9223372036854775807"].map((SentTimestamp) =>
+    JSON.stringify({ Body: "a", Attributes: { SentTimestamp } }),
+  );
+  const [{ first, last }] = (await scene.json(["why", "-i", scene.write("dump", dump.join("\n"))])).causes;
+  assert.deepEqual([first, last], [0, Date.UTC(10_000, 0)]);
+});
