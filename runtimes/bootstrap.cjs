@@ -1,9 +1,10 @@
 // Runs a Node.js handler, CommonJS or ES module, against the Lambda Runtime API. The server embeds this file.
 "use strict";
+const { AsyncLocalStorage } = require("node:async_hooks");
 const fs = require("node:fs");
 const net = require("node:net");
 const path = require("node:path");
-const { setImmediate: nextTurn } = require("node:timers/promises");
+const { setImmediate: nextTurn, setTimeout: sleep } = require("node:timers/promises");
 const { pathToFileURL } = require("node:url");
 
 /** @typedef {(error?: unknown, result?: unknown) => void} Callback */
@@ -91,6 +92,13 @@ let reportTo = "init";
 /** Called when the handler has left the event loop with nothing to do. */
 let onDrained = () => {};
 let dying = false;
+/** The `reportTo` of the event whose handler started the code that is running. */
+const startedBy = new AsyncLocalStorage();
+/**
+ * An uncaught error that was no fault of the running event's. The worker ends as soon as that costs no event its result.
+ * @type {{error: unknown} | undefined}
+ */
+let stray;
 
 /** @param {string[]} requests */
 function exchange(requests) {
@@ -106,20 +114,20 @@ function exchange(requests) {
  * @param {"response" | "error"} kind
  * @param {string} json
  */
-function report(kind, json) {
+function report(kind, json, to = reportTo) {
   const size = Math.min(Buffer.byteLength(json), MAX_BODY_BYTES);
-  const head = `POST /2018-06-01/runtime/${reportTo}/${kind} HTTP/1.1\r\nHost: ${ADDRESS}\r\nContent-Length: ${size}`;
+  const head = `POST /2018-06-01/runtime/${to}/${kind} HTTP/1.1\r\nHost: ${ADDRESS}\r\nContent-Length: ${size}`;
   return `${head}\r\n\r\n${size < MAX_BODY_BYTES ? json : " ".repeat(size)}`;
 }
 
 /** @param {unknown} error anything that can be thrown */
-function errorReport(error) {
+function errorReport(error, to = reportTo) {
   const document =
     error instanceof Error
       ? { errorType: error.name, errorMessage: error.message, trace: String(error.stack).split("\n") }
       : { errorType: typeof error, errorMessage: String(error), trace: [] };
   console.error(error);
-  return report("error", JSON.stringify(document));
+  return report("error", JSON.stringify(document), to);
 }
 
 /**
@@ -134,11 +142,20 @@ function runtimeError(name, cause) {
 async function die(error) {
   if (dying) return console.error(error);
   dying = true;
-  // An event that has been handed over already would otherwise fail with a bare exit status.
-  if (!reportTo) await nextTurn();
-  if (reportTo) await exchange([errorReport(error)]);
-  else console.error(error);
+  await exchange([errorReport(error)]);
   process.exit(1);
+}
+
+/** @param {unknown} error that nothing has caught */
+async function onUncaught(error) {
+  if (reportTo && reportTo === (startedBy.getStore() ?? reportTo)) return die(error);
+  console.error("Nothing caught this error, from work that no running event started:");
+  const farewell = errorReport(error, "init");
+  if (stray) return;
+  stray = { error };
+  if (reportTo) return;
+  // Exiting here would fail an event that is on its way. The server ends a worker that says this, unless it is busy.
+  for (const line = new Connection(); !reportTo; await sleep(10)) await line.exchange([farewell]);
 }
 
 /** @param {string} stem */
@@ -194,14 +211,15 @@ function callHandler(handler, { header, body }) {
     /** @type {unknown} */
     let returned = null;
     // A plain value counts only once nothing is left that could still fail the event.
-    let conclude = () => resolve(handler.length < 3 ? returned : null);
+    // A stray error may have come from a shared connection, and have cut this event's work short.
+    let conclude = () => (stray ? reject(stray.error) : resolve(handler.length < 3 ? returned : null));
     onDrained = () => conclude();
     returned = handler(JSON.parse(body), context, (error, result) => {
       if (context.callbackWaitsForEmptyEventLoop && !error) conclude = () => resolve(result);
       else done(error, result);
     });
     if (typeof Object(returned).then === "function") {
-      conclude = () => reject(runtimeError("NodeJsExit", "The handler's promise can never settle"));
+      conclude = () => reject(stray?.error ?? runtimeError("NodeJsExit", "The handler's promise can never settle"));
       Promise.resolve(returned).then(resolve, reject);
     }
   });
@@ -209,17 +227,18 @@ function callHandler(handler, { header, body }) {
 
 async function main() {
   const handler = await loadHandler(env._HANDLER ?? "");
-  for (let requests = [NEXT]; ;) {
+  for (let /** @type {string[]} */ results = []; ;) {
     // Node tells of a rejection that nobody handles only after this turn, and it belongs to what has just run.
     await nextTurn();
     if (dying) return;
-    const event = await exchange(requests);
+    if (stray) return exchange(results).then(() => process.exit(1));
+    const event = await exchange([...results, NEXT]);
     reportTo = `invocation/${event.header("Lambda-Runtime-Aws-Request-Id")}`;
-    if (dying) return;
     try {
-      requests = [report("response", JSON.stringify(await callHandler(handler, event)) ?? "null"), NEXT];
+      const result = await startedBy.run(reportTo, callHandler, handler, event);
+      results = [report("response", JSON.stringify(result) ?? "null")];
     } catch (error) {
-      requests = [errorReport(error), NEXT];
+      results = [errorReport(error)];
     }
   }
 }
@@ -227,6 +246,6 @@ async function main() {
 // Otherwise output that overfills the pipe would come after its invocation's result, or never.
 for (const stream of [process.stdout, process.stderr]) Object(stream)._handle.setBlocking(true);
 process.on("beforeExit", () => onDrained());
-process.on("uncaughtException", die);
-process.on("unhandledRejection", (reason) => die(runtimeError("UnhandledPromiseRejection", reason)));
+process.on("uncaughtException", onUncaught);
+process.on("unhandledRejection", (reason) => onUncaught(runtimeError("UnhandledPromiseRejection", reason)));
 main().catch(die);

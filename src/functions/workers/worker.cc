@@ -84,8 +84,9 @@ http::Response Worker::on_report(std::string_view path, const std::string& body)
   const bool is_error = path.ends_with("/error");
   const bool is_result = path.starts_with("invocation/") && (is_error || path.ends_with("/response"));
   if (path != "init/error" && !is_result) return runtime_refusal(404, "NotFound", "The Runtime API has no such call.");
-  if (!is_result && state_ != State::starting) {
-    return runtime_refusal(403, "InvalidStateTransition", "The runtime has started already.");
+  // Between events, that is how a runtime asks to be replaced.
+  if (!is_result && state_ == State::busy) {
+    return runtime_refusal(403, "InvalidStateTransition", "The runtime has an event to answer.");
   }
   if (is_result &&
       (state_ != State::busy || path.substr(0, path.rfind('/')) != "invocation/" + invocation_->request_id)) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createQueue, MIB } from "../support/queue.mjs";
-import { createFunction, fails, functionTest, invalid, PYTHON } from "./scene.mjs";
+import { createFunction, ends, fails, functionTest, invalid, PYTHON } from "./scene.mjs";
 
 const ECHOES = {
   Node: [{ "index.js": "exports.handler = async (event) => { console.log('said', event.say); return event; };" }, {}],
@@ -85,6 +85,38 @@ functionTest("Node: a failure after a plain value was returned fails the event",
     assert.match((await fn.error()).errorMessage, /declined/);
   }
 });
+
+for (const [kind, fault] of Object.entries({ rejection: "Promise.reject(error)", exception: "throw error" })) {
+  functionTest(
+    `Node: an uncaught ${kind} of a finished event fails no other, and replaces the worker`,
+    async (server) => {
+      const source = `
+      let spring = () => {};
+      process.on("SIGUSR2", () => spring());
+      exports.handler = async ({ act }) => {
+        const error = new Error("left behind");
+        if (act === "leave") new Promise((done) => (spring = done)).then(() => setImmediate(() => { ${fault}; }));
+        if (act === "meet") await new Promise((done) => (spring(), setTimeout(done, 50)));
+        return process.pid;
+      };`;
+      const fn = await createFunction(server, { "index.js": source });
+      await fn.reserve(1);
+      const first = await fn.result({ act: "leave" });
+      assert.equal(await fn.result({ act: "meet" }), first);
+      await server.logs(/no running event started.*\n.*left behind/);
+      await ends(first);
+
+      const second = await fn.result({ act: "leave" });
+      process.kill(second, "SIGUSR2");
+      await ends(second);
+      // Now the error races with the next event.
+      for (let round = 0; round < 4; ++round) {
+        process.kill(await fn.result({ act: "leave" }), "SIGUSR2");
+        await fn.result();
+      }
+    },
+  );
+}
 
 functionTest("code that cannot start is a function error that says why", async (server) => {
   const provided = { Runtime: "provided.al2023" };
