@@ -1,6 +1,7 @@
 #include "api/front/forwarding.h"
 
 #include "cluster/peers.h"
+#include "functions/workers/runner.h"
 #include "shard/ask.h"
 #include "shard/shard.h"
 
@@ -30,6 +31,10 @@ Reply<std::string> answer_peer(const Front& front, shard::Caller& caller, store:
                                std::string body) {
   const auto not_owner = [] { return aws::error(aws::Code::not_owner, "The shard has moved."); };
   if (caller.shards[shard]->standing() != shard::Shard::Standing::here) co_return not_owner();
+  if (question == functions::Runner::peer_question) {
+    auto invoked = front.backend.functions.answer_peer(caller, std::move(body));
+    co_return co_await invoked;
+  }
   if (question != whole_request) {
     const shard::PackedQuestion known = shard::find_question(question);
     if (known == nullptr) co_return aws::error(aws::Code::internal_failure, "The nodes run different builds of nixie.");

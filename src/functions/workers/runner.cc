@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "functions/workers/feeds.h"
+#include "functions/workers/remote.h"
 #include "shard/shard.h"
 
 namespace nixie::functions {
@@ -106,6 +107,12 @@ shard::Reply<Completion> Runner::invoke(Invocation invocation, Executor& home) {
   ResumeOn back(home);
   co_await back;
   co_return result;
+}
+
+shard::Reply<std::string> Runner::answer_peer(shard::Caller& peer, std::string request) {
+  NIXIE_CO_TRY(check_enabled());
+  auto invoked = invoke_for_peer(works_->floor, peer, std::move(request));
+  co_return co_await invoked;
 }
 
 void Runner::note_change() {

@@ -4,6 +4,7 @@
 #include "functions/batches.h"
 #include "functions/registry.h"
 #include "functions/workers/feeds.h"
+#include "functions/workers/remote.h"
 #include "queue/queue.h"
 #include "shard/ask.h"
 
@@ -85,8 +86,8 @@ Detached run_batch(Floor& floor, PlanPointer plan, Batch batch, std::shared_ptr<
   while (!rest->empty()) {
     std::span<Item> part = rest->first(count_that_fit(*rest));
     const Uuid id = Uuid::random();
-    auto invoked = floor.invoke(
-        {plan->function, plan->function->resolve(qualifier, id.low), qualifier, id.text(), event_of(part)});
+    auto invoked = invoke_for_trigger(
+        floor, {plan->function, plan->function->resolve(qualifier, id.low), qualifier, id.text(), event_of(part)});
     const Completion completion = co_await invoked;
     judge(part, completion, plan->trigger.reports_item_failures);
     const auto is_done = [](const Item& item) { return item.fate == Item::Fate::done; };
@@ -165,7 +166,7 @@ class TriggerFeed {
 
   [[nodiscard]] std::size_t room() const {
     const Function& function = *plan_->function;
-    const auto admitted = static_cast<std::int64_t>(floor_.fleet.admitted(function.id));
+    const auto admitted = static_cast<std::int64_t>(std::max(floor_.fleet.admitted(function.id), *running_));
     const std::size_t unreserved =
         std::max<std::int64_t>(function.reserved_concurrency.value_or(INT32_MAX) - admitted, 0);
     return std::min(unreserved, floor_.room(*running_, plan_->concurrency()));

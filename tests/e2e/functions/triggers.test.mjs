@@ -253,3 +253,17 @@ functionTest("a mapping goes on after a restart, and with its queue made anew", 
   await (await createQueue(server)).send("second");
   assert.deepEqual(await fn.noted(2), [["first"], ["second"]]);
 });
+
+functionTest("reserved concurrency holds across triggers, whichever nodes their queues are on", async (server) => {
+  const fn = await createFunction(server, async () => {
+    note("start");
+    await new Promise((done) => setTimeout(done, 20));
+    note("end");
+  });
+  await fn.reserve(1);
+  const queues = await Promise.all(numbered(8, "jobs-").map((name) => createQueue(server, name)));
+  for (const queue of queues) await fn.trigger(queue, { BatchSize: 1 });
+  await Promise.all(queues.flatMap((queue) => numbered(3).map((body) => queue.send(body))));
+  assert.deepEqual(await fn.noted(48), Array(24).fill(["start", "end"]).flat());
+  for (const queue of queues) await queue.reachesDepth({});
+});
