@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "queue/departure.h"
 #include "queue/queue.h"
 #include "queue/send.h"
 #include "topic/envelope.h"
@@ -58,6 +59,19 @@ std::string why_refused(const Subscription& subscription, const queue::Outbox::P
   if (size <= parcel.size_limit) return {};
   return fmt::format("The message has {} bytes, and the MaximumMessageSize of {} is {}.", size, subscription.endpoint,
                      parcel.size_limit);
+}
+
+void rescue(Topics& topics, const Subscription& subscription, queue::Message message,
+            std::vector<queue::Attempt> attempts, Timestamp now) {
+  constexpr std::string_view ended = "The subscription ended before this was delivered.";
+  if (message.death) attempts = message.death->attempts;
+  // It has been sent once already, and came back because the dead-letter queue does not exist.
+  if (!attempts.empty() && attempts.back().error == ended) return;
+  if (attempts.size() == queue::max_attempts_kept) attempts.erase(attempts.begin());
+  attempts.push_back({now, std::string(ended)});
+  if (!message.death) return give_up(topics, subscription, std::move(message), std::move(attempts), now);
+  message.death->attempts = std::move(attempts);
+  send_dead_letter(topics, subscription, message);
 }
 
 }  // namespace
@@ -120,6 +134,29 @@ void send_dead_letter(Topics& topics, const Subscription& subscription, const qu
   if (const auto& target = subscription.settings.dead_letter_queue) {
     topics.catalog().commons().outbox.add({subscription.id, *target}, queue::Errand::dead_letter, {.message = message});
   }
+}
+
+queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, queue::Turn& turn) {
+  queue::Queue* hidden = topics.catalog().find(subscription.name);
+  if (hidden == nullptr || !subscription.settings.dead_letter_queue) return true;
+  queue::Backlog& backlog = hidden->backlog;
+  auto slots = backlog.run_from(0, backlog.end());
+  NIXIE_TRY(slots);
+  if (slots->empty()) return true;
+  if (!has_room_to_depart(*hidden)) {
+    return aws::error(aws::Code::sns_throttled, "Too many messages are on their way between queues. Try again.");
+  }
+  backlog.limit_to_step(*slots);
+  const auto held = backlog.hold_bodies(*slots);
+  NIXIE_TRY(held);
+  for (queue::Slot* slot : *slots) {
+    const queue::Snapshot letter = queue::Backlog::snapshot(*slot);
+    const queue::Message message = letter.message();
+    if (Label::of(queue::Content::decode(message.content)).type == Envelope::notification)
+      rescue(topics, subscription, message, slot->attempts(), turn.now);
+    backlog.remove(*slot);
+  }
+  return backlog.depth(turn.now).total() == 0;
 }
 
 void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now) {

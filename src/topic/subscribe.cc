@@ -137,23 +137,38 @@ std::string unsubscribe_url(const Topics& topics, const Subscription& subscripti
                      subscription.proof);
 }
 
-aws::Result<> withdraw(Topics& topics, Subscription& subscription, std::string_view proof, std::string_view secret,
-                       queue::Turn& turn) {
+queue::Outcome<bool> unsubscribe(Topics& topics, Subscription& subscription, queue::Turn& turn) {
+  auto rescued = rescue_waiting(topics, subscription, turn);
+  if (rescued.value_or(false)) topics.erase(subscription, turn.now);
+  return rescued;
+}
+
+queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, queue::Turn& turn) {
+  for (const Subscription* subscription : topic.subscriptions) {
+    auto rescued = rescue_waiting(topics, *subscription, turn);
+    if (!rescued.value_or(false)) return rescued;
+  }
+  topics.erase(topic, turn.now);
+  return true;
+}
+
+queue::Outcome<bool> withdraw(Topics& topics, Subscription& subscription, std::string_view proof,
+                              std::string_view secret, queue::Turn& turn) {
   if (!is_same_secret(proof, subscription.proof)) return invalid_parameter("Token");
-  if (subscription.link_refused) {
-    return aws::error(aws::Code::sns_authorization_error,
-                      "This subscription was confirmed with AuthenticateOnUnsubscribe, so only the Unsubscribe action "
-                      "can end it.");
+  // Everyone who may read a queue sees the link in its messages.
+  if (subscription.link_refused || !is_posted(subscription.protocol)) {
+    return aws::error(
+        aws::Code::sns_authorization_error,
+        "This subscription was confirmed by a signed request, so only the Unsubscribe action can end it.");
   }
-  if (!is_posted(subscription.protocol)) {
-    topics.erase(subscription, turn.now);
-  } else if (subscription.standing == Standing::confirmed) {
-    drop_waiting(topics, subscription, turn.now);
-    subscription.standing = Standing::withdrawn;
-    subscription.token = derive_from(secret, "token");
-    invite(topics, subscription, turn);
-  }
-  return {};
+  if (subscription.standing != Standing::confirmed) return true;
+  auto rescued = rescue_waiting(topics, subscription, turn);
+  if (!rescued.value_or(false)) return rescued;
+  drop_waiting(topics, subscription, turn.now);
+  subscription.standing = Standing::withdrawn;
+  subscription.token = derive_from(secret, "token");
+  invite(topics, subscription, turn);
+  return true;
 }
 
 }  // namespace nixie::topic

@@ -15,7 +15,7 @@ constexpr std::string_view unsubscribe_link = "/?Action=Unsubscribe&";
 // A signed request of the same shape is an ordinary action.
 bool is_link(const http::Request& request) {
   const std::string& target = request.target;
-  if (request.method != "GET") return false;
+  if (request.method != "GET" && (request.method != "POST" || !target.starts_with(unsubscribe_link))) return false;
   if (target.starts_with(topic::Signer::path_start)) return true;
   return (target.starts_with(confirm_link) || target.starts_with(unsubscribe_link)) && target.contains("&Token=") &&
          !request.header("authorization") && !target.contains("X-Amz-Credential=");
@@ -52,6 +52,16 @@ http::Response link_reply(const http::Request& request, const char* action, std:
   return std::move(draft.response);
 }
 
+// Mail scanners visit every link, and would silence an alarm.
+http::Response unsubscribe_form() {
+  http::Response page{.content_type = "text/html; charset=utf-8",
+                      .body =
+                          "<!doctype html><title>Unsubscribe</title><form method=post>"
+                          "<p>Stop the notifications from this topic?<p><button>Unsubscribe</button></form>\n"};
+  page.add_header("Content-Security-Policy", "default-src 'none'; form-action 'self'; frame-ancestors 'none'");
+  return page;
+}
+
 Reply<http::Response> follow_link(Call& call) {
   aws::QueryDocument query;
   NIXIE_CO_TRY(query.add(call.request.query()));
@@ -70,12 +80,15 @@ Reply<http::Response> follow_link(Call& call) {
                          &*confirmed);
   }
   const std::string secret = topic::new_secret();
-  auto withdrawal =
-      on_subscription(call, arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) -> Step {
-        NIXIE_TRY(withdraw(topics, subscription, token, secret, turn));
-        return {};
-      });
-  NIXIE_CO_TRY(unless_missing(co_await withdrawal));
+  bool asks_first = false;
+  auto withdrawal = until_ended([&](bool& ended) {
+    return on_subscription(call, arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) {
+      asks_first = is_mail(subscription.protocol) && call.request.method == "GET";
+      return note_end(asks_first ? true : withdraw(topics, subscription, token, secret, turn), ended);
+    });
+  });
+  NIXIE_CO_TRY(co_await withdrawal);
+  if (asks_first) co_return unsubscribe_form();
   co_return link_reply(call.request, "Unsubscribe", "You are no longer subscribed.\n", nullptr);
 }
 

@@ -61,9 +61,20 @@ Reply<> on_subscription(Call& call, std::string_view arn,
   co_return co_await visit;
 }
 
-aws::Result<Nothing> unless_missing(aws::Result<> result) {
-  if (result || result.error().code == aws::Code::sns_not_found) return Nothing();
-  return std::unexpected(std::move(result.error()));
+Reply<Nothing> until_ended(std::function<Reply<>(bool& ended)> round) {
+  for (bool ended = false; !ended;) {
+    auto taken = round(ended);
+    const aws::Result<> result = co_await taken;
+    if (!result && result.error().code == aws::Code::sns_not_found) break;
+    NIXIE_CO_TRY(result);
+  }
+  co_return Nothing();
+}
+
+Step note_end(queue::Outcome<bool> outcome, bool& ended) {
+  NIXIE_TRY(outcome);
+  ended = *outcome;
+  return {};
 }
 
 }  // namespace nixie::api::sns

@@ -63,8 +63,11 @@ Reply<> on_subscription(Call& call, std::string_view arn,
 Reply<SubscriptionReply> confirm_with_token(Call& call, std::string_view topic_arn, std::string_view token,
                                             bool refuse_link);
 
-// For an action that succeeds when it is repeated.
-[[nodiscard]] aws::Result<Nothing> unless_missing(aws::Result<> result);
+// For an action that ends something, in as many rounds as it takes to set `ended`. What is missing has ended already.
+Reply<Nothing> until_ended(std::function<Reply<>(bool& ended)> round);
+
+// The end of a round's work on the shard.
+[[nodiscard]] Step note_end(queue::Outcome<bool> outcome, bool& ended);
 
 // Each adds the actions of the file that it is named after.
 void add_listings(Actions& actions);

@@ -150,11 +150,11 @@ Reply<SubscriptionReply> confirm_subscription(Call& call, ConfirmRequest& reques
 }
 
 Reply<Nothing> unsubscribe(Call& call, SubscriptionRequest& request) {
-  auto ended = on_subscription(call, request.arn, [](Topics& topics, Subscription& subscription, queue::Turn& turn) {
-    topics.erase(subscription, turn.now);
-    return Step();
+  return until_ended([&](bool& ended) {
+    return on_subscription(call, request.arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) {
+      return note_end(topic::unsubscribe(topics, subscription, turn), ended);
+    });
   });
-  co_return unless_missing(co_await ended);
 }
 
 Reply<AttributesReply> get_subscription_attributes(Call& call, SubscriptionRequest& request) {

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "queue/access_policy.h"
+#include "topic/subscribe.h"
 
 namespace nixie::api::sns {
 namespace {
@@ -70,11 +71,11 @@ Reply<TopicRequest> create_topic(Call& call, CreateTopicRequest& request) {
 }
 
 Reply<Nothing> delete_topic(Call& call, TopicRequest& request) {
-  auto deleted = on_topic(call, request.arn, [](Topics& topics, Topic& topic, queue::Turn& turn) {
-    topics.erase(topic, turn.now);
-    return Step();
+  return until_ended([&](bool& ended) {
+    return on_topic(call, request.arn, [&](Topics& topics, Topic& doomed, queue::Turn& turn) {
+      return note_end(topic::delete_topic(topics, doomed, turn), ended);
+    });
   });
-  co_return unless_missing(co_await deleted);
 }
 
 Reply<AttributesReply> get_topic_attributes(Call& call, TopicRequest& request) {

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { request } from "../support/http.mjs";
 import { bodiesOf, createQueue, numbered, text } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
-import { RAW, createTopic, deadLetters, deadLettersTo, isSigned } from "./topic.mjs";
+import { startWebhook } from "./peers.mjs";
+import { RAW, click, createTopic, deadLetters, deadLettersTo, isSigned } from "./topic.mjs";
 
 const errorOf = (dead) => dead.Death.Attempts[0].Error;
 const sendHome = async (dlq) =>
@@ -122,4 +124,45 @@ serverTest("a dead letter whose subscription has ended stays where it is", async
   await queue.subscription.end();
   assert.equal((await sendHome(dlq)).Failed.length, 1);
   assert.deepEqual(await dlq.listBodies(), ["hello"]);
+});
+
+/** A webhook that takes one notification, for its link, and then fails `count` more. */
+async function stuckWebhook(server, t, count) {
+  const [topic, hook, dlq] = [await createTopic(server), await startWebhook(t), await createQueue(server, "dlq")];
+  const DeliveryPolicy = { throttlePolicy: { maxReceivesPerSecond: 5 } };
+  const subscription = await hook.join(topic, { ...deadLettersTo(dlq), DeliveryPolicy });
+  await topic.publish("first");
+  const link = JSON.parse((await hook.received(1))[0].body).UnsubscribeURL;
+  await eventually(async () => {
+    const pages = await Promise.all(server.urls.map((url) => request(`${url}/metrics`)));
+    assert.match(pages.map((page) => page.text).join(""), /^nixie_topic_delivered_total\S* 1$/m);
+  });
+  hook.answer = () => 503;
+  const messages = numbered(count).map((Message) => ({ Message }));
+  for (let start = 0; start < count; start += 10) await topic.publishBatch(messages.slice(start, start + 10));
+  return { topic, dlq, subscription, link };
+}
+
+const ENDINGS = {
+  Unsubscribe: [1100, ({ subscription }) => subscription.end()],
+  DeleteTopic: [20, ({ topic }) => topic.sns.deleteTopic({ TopicArn: topic.arn })],
+  "the link": [20, ({ link }) => click(link)],
+};
+
+for (const [name, [count, end]] of Object.entries(ENDINGS)) {
+  serverTest(`${name} sends the letters that still wait to the DLQ`, { durable: true }, async (server, t) => {
+    const scene = await stuckWebhook(server, t, count);
+    await end(scene);
+    await server.restart();
+    const dead = await deadLetters(scene.dlq, count);
+    assert.deepEqual(dead.map(({ Body }) => JSON.parse(Body).Message).sort(), numbered(count).sort());
+    assert.equal(dead.at(-1).Death.Attempts.at(-1).Error, "The subscription ended before this was delivered.");
+  });
+}
+
+serverTest("a subscription can end although its DLQ has gone", async (server, t) => {
+  const { topic, dlq, subscription } = await stuckWebhook(server, t, 1100);
+  await dlq.call("deleteQueue");
+  await subscription.end();
+  assert.deepEqual(await topic.subscriptions(), []);
 });

@@ -40,8 +40,9 @@ serverTest("one queue gets a signed envelope, and a raw one the message and its 
   assert.deepEqual([second.SignatureVersion, second.Message, second.Subject], ["2", "\u001b[31m \uffff", undefined]);
   assert.ok(await isSigned(second));
 
-  await click(UnsubscribeURL);
-  await fails(plain.subscription.attributes(), "NotFound");
+  // Reading a queue gives no right to end its subscription.
+  assert.equal((await click(UnsubscribeURL)).status, 403);
+  assert.equal((await plain.subscription.attributes()).ConfirmationWasAuthenticated, "true");
 });
 
 serverTest("links start with the public URL", { args: ["--public-url", "https://queues.example/"] }, async (server) => {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { makeCertificate } from "../deployment/certificate.mjs";
+import { request } from "../support/http.mjs";
 import { programPath, run } from "../support/processes.mjs";
 import { createQueue } from "../support/queue.mjs";
 import { serverTest, startServer } from "../support/server.mjs";
@@ -26,7 +28,10 @@ mailTest("a person confirms, is notified and unsubscribes", async (topic, smtp) 
   assert.equal(mail.headers.from, "Nixie Notifications <nixie@example.com>");
   assert.ok(mail.text.startsWith(`${message}\n\n--\n`));
 
-  assert.equal((await click(linkIn(mail))).status, 200);
+  // A mail scanner gets no further than the page.
+  assert.match((await click(linkIn(mail))).text, /<form method=post>/);
+  assert.equal((await topic.attributes()).SubscriptionsConfirmed, "1");
+  assert.equal((await request(linkIn(mail), { method: "POST" })).status, 200);
   assert.match((await smtp.received(3))[2].headers.subject, /Unsubscribe Confirmation/);
   assert.equal((await topic.subscriptions())[0].SubscriptionArn, "Deleted");
 });
@@ -63,6 +68,46 @@ mailTest("refused mail is dead-lettered, and deferred mail is sent again", async
     assert.deepEqual((await smtp.received(2))[2]?.to, ["busy@example.com"]);
   });
   await dlq.assertDepth({ visible: 1 });
+});
+
+// curl takes this name for loopback, and Nixie for another machine.
+const REMOTE = "mail.localhost";
+const LOGIN = "ann%40example.com:p%3Ass";
+
+async function inviteThrough(t, url, trusted) {
+  const args = ["--smtp-url", url, "--mail-from", "nixie@example.com"];
+  const server = await startServer(t, { args, env: { SSL_CERT_FILE: trusted?.cert } });
+  await (await createTopic(server)).subscribe("email", "bob@example.com");
+  return server;
+}
+
+for (const scheme of ["smtp", "smtps"]) {
+  test(`${scheme}:// logs in over TLS`, async (t) => {
+    const certificate = await makeCertificate(undefined, REMOTE);
+    const smtp = await startMailServer(t, scheme, certificate.cert, certificate.key);
+    await inviteThrough(t, `${scheme}://${LOGIN}@${REMOTE}:${smtp.port}`, certificate);
+    const [{ to, login }] = await smtp.received(1);
+    assert.deepEqual([to, login], [["bob@example.com"], "ann@example.com"]);
+  });
+}
+
+test("no mail leaves with a wrong password, an unknown certificate or no STARTTLS, and the log says why", async (t) => {
+  const certificate = await makeCertificate(undefined, REMOTE);
+  const [secure, plain] = [
+    await startMailServer(t, "smtp", certificate.cert, certificate.key),
+    await startMailServer(t),
+  ];
+  for (const [smtp, login, trusted, reason] of [
+    [secure, "ann%40example.com:hunter2", certificate, /535|Login denied/],
+    [secure, LOGIN, undefined, /certificate/],
+    [plain, LOGIN, certificate, /STARTTLS/],
+  ]) {
+    const server = await inviteThrough(t, `smtp://${login}@${REMOTE}:${smtp.port}`, trusted);
+    await server.logs(reason);
+    assert.doesNotMatch(server.child.stderr, /hunter2|p%3Ass|p:ss/);
+    assert.deepEqual(await smtp.received(0), []);
+    await server.kill();
+  }
 });
 
 serverTest("without a mail server, a subscription is refused with advice", async (server) => {

@@ -57,14 +57,19 @@ export async function startWebhook(t, tls) {
 
 export const linkIn = (mail) => mail.text.match(/^http\S+$/gm).at(-1);
 
-/** aiosmtpd. `args` are the flags that make nixie use it, and a mail is `{from, to, headers, text}`. */
-export async function startMailServer(t) {
-  const child = new Child("/usr/bin/python3", ["-u", fileURLToPath(new URL("mail_server.py", import.meta.url))]);
+/**
+ * aiosmtpd, with the `words` that mail_server.py takes. `args` are the flags that make nixie use it, and a mail is
+ * `{from, to, headers, text, login}`.
+ */
+export async function startMailServer(t, ...words) {
+  const script = fileURLToPath(new URL("mail_server.py", import.meta.url));
+  const child = new Child("/usr/bin/python3", ["-u", script, ...words]);
   t.after(() => child.signal("SIGKILL"));
   const [, port] = await child.waitForOutput(/^port (\d+)\n/);
   const mails = () => child.stdout.split("\n").slice(1, -1).map(JSON.parse);
   const received = (count) => gathered(mails, count);
   return {
+    port,
     args: ["--smtp-url", `smtp://127.0.0.1:${port}`, "--mail-from", "nixie@example.com"],
     /** Waits for so many mails, and returns all. */
     received,
