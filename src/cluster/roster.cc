@@ -21,9 +21,19 @@ Timestamp time_at(const Row& row, int column) {
   return from_epoch_millis(static_cast<std::int64_t>(row.number(column)));
 }
 
+// A shard's time never runs backwards, so one node's wrong clock could expire every message, and outlast that node.
+Fallible<> check_clock(const Row& row) {
+  constexpr std::chrono::seconds most_skew{60};
+  const auto skew = std::chrono::round<std::chrono::seconds>(wall_time() - time_at(row, 0));
+  if (std::chrono::abs(skew) <= most_skew) return {};
+  return failure("this machine's clock is {} s {} the database's. Set the one that is wrong.",
+                 std::chrono::abs(skew).count(), skew.count() > 0 ? "ahead of" : "behind");
+}
+
 }  // namespace
 
 Fallible<> Roster::join() {
+  NIXIE_TRY(database_->run({"SELECT (extract(epoch FROM now()) * 1000)::bigint"}, check_clock));
   const auto refuse = [&](const Row& row) -> Fallible<> {
     return failure("the node at {} runs nixie {}, and this is {}. Stop every node before starting another release.",
                    row.bytes(0), row.bytes(1), self_.version);

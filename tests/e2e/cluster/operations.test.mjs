@@ -52,6 +52,12 @@ test("a database that could lose commits is refused, at the start and later", as
   await eventually(() => queue.send("m"));
 });
 
+test("a node whose clock is far from the database's does not join", async () => {
+  const store = `${await newSchema(shared.url)}%2Cpg_catalog`;
+  await sql(store, "CREATE FUNCTION now() RETURNS timestamptz RETURN pg_catalog.now() - interval '1 hour'");
+  assert.match(await refusal("--store", store), /clock is 3[56]\d\d s ahead of the database's/);
+});
+
 test("mistakes in the flags are refused, without showing the password", async () => {
   assert.match(await refusal("--store", "mysql://x"), /must start with postgresql/);
   assert.match(await refusal("--store", shared.url, "--advertise", "https://127.0.0.1:1"), /such as http:/);
