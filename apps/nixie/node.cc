@@ -23,6 +23,12 @@ int loop_count() {
   return std::clamp(CPU_COUNT(&cores) / 2, 1, 8);
 }
 
+void refuse_other_user(const http::Request& request, http::Respond respond) {
+  respond(api::refusal_of(request, {aws::Code::access_denied,
+                                    "This server has no keys, so it serves only the user who started it, and root. To "
+                                    "let others in, start nixie with --keys FILE or --no-auth."}));
+}
+
 }  // namespace
 
 Node::Node(const Options& options) : options_(options) {
@@ -142,6 +148,7 @@ void Node::serve() {
                         .body_limit = api::body_limit_of,
                         .most_connections = options_.max_connections,
                         .most_buffered_bytes = options_.max_buffered_mib << 20};
+  if (options_.keys.empty() && !options_.no_auth) service.for_other_users = refuse_other_user;
   if (workers_server_) workers_server_->serve(loops_, service);
   if (!options_.tls_cert.empty()) service.certificate = &certificate_;
   if (cluster::Peers* peers = host_->peers()) {

@@ -15,7 +15,6 @@ struct Typed {
   std::string listen = "127.0.0.1:4566";
   std::string public_url;
   std::vector<std::string> allowed_hosts;
-  bool no_auth = false;
 };
 
 std::string variable_of(std::string_view flag) {
@@ -70,7 +69,7 @@ void add_server_flags(CLI::App& app, Options& options, Typed& typed) {
   add_together(smtp, add_value(app, "--mail-from", "ADDRESS", options.mail_from, "The sender of that e-mail"));
 
   add_value(app, "--keys", "FILE", options.keys, "Serve only requests signed with a key of this YAML file");
-  add_switch(app, "--no-auth", typed.no_auth, "Let anybody who can reach the address do anything");
+  add_switch(app, "--no-auth", options.no_auth, "Let anybody who can reach the address do anything");
   auto* cert = add_value(app, "--tls-cert", "FILE", options.tls_cert, "Serve HTTPS, with this PEM certificate chain");
   add_together(cert, add_value(app, "--tls-key", "FILE", options.tls_key, "Its private key"));
   add_value(app, "--audit-log", "FILE", options.audit_log,
@@ -126,9 +125,9 @@ void finish_server_options(Options& options, const Typed& typed) {
   if (!site) throw CLI::ValidationError(site.error().message);
   options.site = std::move(*site);
 
-  if (typed.no_auth && !options.keys.empty()) throw CLI::ValidationError("--no-auth", "cannot be used with --keys");
-  if (typed.no_auth || !options.keys.empty()) {
-    options.site.answer_to_any_host();
+  if (options.no_auth && !options.keys.empty()) throw CLI::ValidationError("--no-auth", "cannot be used with --keys");
+  if (options.no_auth || !options.keys.empty()) {
+    options.site.open_to_any_host(options.no_auth ? api::Site::AnyHost::but_in_browsers : api::Site::AnyHost::always);
   } else if (!address->loopback) {
     throw CLI::ValidationError("--listen", address->text() +
                                                " is not a loopback address. Give --keys FILE, or --no-auth to let "

@@ -30,6 +30,7 @@ struct Options {
   std::string resources;
   std::string smtp_url;
   std::string mail_from;
+  bool no_auth = false;
   bool functions = false;
   bool strict = false;
   bool demo = false;

@@ -6,6 +6,7 @@
 #include <boost/asio/write.hpp>
 
 #include "base/text.h"
+#include "http/local_users.h"
 
 namespace nixie::http {
 namespace {
@@ -31,6 +32,8 @@ Response too_busy() {
 Connection::Connection(Socket socket, ConnectionGroup& group)
     : stream_(std::make_unique<Stream>(std::move(socket))), group_(group) {
   request_.loop = &group.loop;
+  if (group.service.for_other_users && !is_from_own_user(stream_->socket.native_handle()))
+    handler_ = &group.service.for_other_users;
   request_.abandoned = abandoned_;
 }
 
@@ -114,7 +117,7 @@ void Connection::parse() {
   }
   if (parser_.is_done()) {
     enter(Stage::handling);
-    return group_.service.handler(request_, [self = shared_from_this()](Response response) {
+    return (*handler_)(request_, [self = shared_from_this()](Response response) {
       self->write(std::move(response), self->parser_.keep_alive() && !self->group_.draining);
     });
   }

@@ -58,6 +58,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   std::unique_ptr<Stream> stream_;  // null once it has become a link
   ConnectionGroup& group_;
+  const Handler* handler_ = &group_.service.handler;
   std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);
 
   std::unique_ptr<char[]> buffer_;

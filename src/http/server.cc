@@ -8,8 +8,10 @@
 
 #include <sys/resource.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "http/connection.h"
+#include "http/local_users.h"
 
 namespace nixie::http {
 namespace {
@@ -62,6 +64,10 @@ class AsioServer final : public Server {
   void serve(std::span<const std::unique_ptr<EventLoop>> loops, Service service) override {
     service_ = std::move(service);
     service_.most_connections = std::min(service_.most_connections, connection_limit());
+    if (service_.for_other_users && !can_tell_users_apart(acceptor_.native_handle())) {
+      log_error(fmt::format("this kernel does not say who connects, so all its users can reach {}", address_.text()));
+      service_.for_other_users = nullptr;
+    }
     for (const auto& loop : loops) {
       Worker& worker =
           workers_.emplace_back(Worker{{.loop = *loop, .service = service_, .load = load_}, loop->make_timer()});

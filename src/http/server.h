@@ -30,6 +30,9 @@ struct Service {
   std::size_t most_connections = 50'000;     // or fewer, if the process may not open that many files
   std::size_t most_buffered_bytes = std::size_t{1} << 30;
 
+  // For a server on loopback. If set, it gets the requests of every user of the machine but this one and root.
+  Handler for_other_users;
+
   // If set, it gets each connection whose first request is for `link_path`, on the connection's loop.
   std::function<void(std::shared_ptr<Link> link, Executor& loop)> on_link;
   std::string_view link_path;

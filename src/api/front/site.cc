@@ -21,6 +21,12 @@ bool is_within(std::string_view host, std::string_view domain) {
   return host.ends_with(domain) && (host.size() == domain.size() || host[host.size() - domain.size() - 1] == '.');
 }
 
+// A page cannot remove Accept-Language, or set Sec-Fetch-Mode. Node's fetch sends both, and no Sec-Fetch-Site.
+bool may_be_browser(const http::Request& request) {
+  return request.header("origin") || request.header("sec-fetch-site") ||
+         (request.header("accept-language") && !request.header("sec-fetch-mode"));
+}
+
 }  // namespace
 
 Fallible<Site> Site::make(std::string_view public_url, const std::vector<std::string>& allowed_hosts) {
@@ -49,12 +55,12 @@ void Site::set_own_url(std::string url) {
   own_url_ = std::move(url);
 }
 
-bool Site::is_own(std::string_view authority) const {
+bool Site::is_own(std::string_view authority, const http::Request& request) const {
   if (authority == own_address_) return true;
   const auto parsed = urls::parse_authority(authority);
   if (!parsed || parsed->has_userinfo()) return false;
-  if (any_host_ || parsed->host_type() == urls::host_type::ipv4 || parsed->host_type() == urls::host_type::ipv6)
-    return true;
+  if (any_host_ == AnyHost::always || (any_host_ == AnyHost::but_in_browsers && !may_be_browser(request))) return true;
+  if (parsed->host_type() == urls::host_type::ipv4 || parsed->host_type() == urls::host_type::ipv6) return true;
   const std::string host = canonical_host(parsed->encoded_host());
   return is_within(host, "localhost") || is_within(host, "localhost.localstack.cloud") ||
          std::ranges::count(hosts_, host) > 0;
@@ -75,7 +81,7 @@ bool Site::is_cross_site(const http::Request& request) const {
 }
 
 aws::Result<> Site::admit(const http::Request& request, bool open_to_other_sites) const {
-  if (const auto host = request.header("host"); host && !is_own(*host)) {
+  if (const auto host = request.header("host"); host && !is_own(*host, request)) {
     return aws::error(aws::Code::access_denied,
                       "The Host {} is not one of this server's names. If it should be, start nixie with --allow-host.",
                       aws::excerpt(*host));

@@ -20,8 +20,10 @@ class Site {
   // `url` is the scheme and the address that the server listens on.
   void set_own_url(std::string url);
 
-  // For a server that has keys, or that was told to trust its network.
-  void answer_to_any_host() { any_host_ = true; }
+  // Containers reach a server by any name. A web page can point a name of its own at it too, which only keys make
+  // harmless.
+  enum class AnyHost { never, but_in_browsers, always };
+  void open_to_any_host(AnyHost when) { any_host_ = when; }
 
   // Refuses a Host that is not the server's, and a request that a page of another origin caused.
   [[nodiscard]] aws::Result<> admit(const http::Request& request, bool open_to_other_sites) const;
@@ -30,14 +32,14 @@ class Site {
   [[nodiscard]] std::string base_url(const http::Request& request) const;
 
  private:
-  [[nodiscard]] bool is_own(std::string_view authority) const;
+  [[nodiscard]] bool is_own(std::string_view authority, const http::Request& request) const;
   [[nodiscard]] bool is_cross_site(const http::Request& request) const;
 
   std::string public_url_;
   std::string public_origin_;
   std::string own_url_;
   std::string own_address_;
-  bool any_host_ = false;
+  AnyHost any_host_ = AnyHost::never;
   std::vector<std::string> hosts_;  // in lower case
 };
 

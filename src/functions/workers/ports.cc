@@ -16,6 +16,10 @@ bool is_from_a_page(const http::Request& request) {
   return request.header("origin") || request.header("sec-fetch-site") || (name != "127.0.0.1" && name != "localhost");
 }
 
+void refuse_stranger(const http::Request& /*request*/, http::Respond respond) {
+  respond(http::refusal(403, "This port is for a function's worker."));
+}
+
 }  // namespace
 
 Fallible<std::string> Ports::lend_to(const std::shared_ptr<Worker>& worker) {
@@ -26,11 +30,12 @@ Fallible<std::string> Ports::lend_to(const std::shared_ptr<Worker>& worker) {
     port = ports_.insert(port, {std::move(*server)});
     const auto handler = [&holder = port->worker](const http::Request& request, http::Respond respond) {
       const auto alive = holder.lock();
-      if (!alive || is_from_a_page(request))
-        return respond(http::refusal(403, "This port is for a function's worker."));
+      if (!alive || is_from_a_page(request)) return refuse_stranger(request, std::move(respond));
       alive->handle(request, std::move(respond));
     };
-    port->server->serve(loop_, {.handler = handler, .most_connections = max_connections_of_a_worker});
+    port->server->serve(
+        loop_,
+        {.handler = handler, .most_connections = max_connections_of_a_worker, .for_other_users = refuse_stranger});
   }
   ports_.splice(ports_.end(), ports_, port);
   port->worker = worker;

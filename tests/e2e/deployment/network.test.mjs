@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
+import { createFunction } from "../functions/scene.mjs";
 import { awsCli, sqsClient } from "../support/clients.mjs";
 import { jsonCall, request } from "../support/http.mjs";
 import { programPath, run } from "../support/processes.mjs";
@@ -72,7 +73,46 @@ test("with --no-auth any Host is served, and a web page is still refused", async
   const { url } = await startServer(t, { args: ["--no-auth"] });
   const create = (headers) => jsonCall(url, "AmazonSQS.CreateQueue", { QueueName: "jobs" }, { headers });
   assert.equal((await create({ host: "broker:4566" })).json.QueueUrl, "http://broker:4566/000000000000/jobs");
+  assert.equal((await create({ host: "broker", "accept-language": "*", "sec-fetch-mode": "cors" })).status, 200);
   assert.equal((await create({ origin: "https://example.com" })).status, 403);
+  // As a page sends them once its own name leads to the server.
+  for (const headers of [{ origin: "http://page.invalid" }, { "accept-language": "en" }]) {
+    const { status, text } = await create({ host: "page.invalid", ...headers });
+    assert.deepEqual([status, text.includes("--allow-host")], [403, true]);
+  }
+});
+
+const AS_ROOT = { skip: process.getuid() !== 0 && "only root can run a client as another user" };
+
+/** The status and body of a GET by the user `uid`. */
+async function getAs(uid, url) {
+  const script = `import http.client, sys
+connection = http.client.HTTPConnection(sys.argv[1])
+connection.request("GET", sys.argv[2], headers={"Host": "localhost"})
+reply = connection.getresponse()
+print(reply.status, reply.read().decode())`;
+  const { host, pathname, search } = new URL(url);
+  const words = [`--reuid=${uid}`, "/usr/bin/python3", "-c", script, host, pathname + search];
+  const { stdout, stderr } = await run("setpriv", words, { cwd: "/" });
+  return stdout + stderr;
+}
+
+test("without keys, only --no-auth lets another user of the machine in", AS_ROOT, async (t) => {
+  const [closed, open] = [await startServer(t), await startServer(t, { args: ["--no-auth"] })];
+  for (const host of ["127.0.0.1", "[::ffff:127.0.0.1]"]) {
+    const url = `http://${host}:${closed.port}/?Action=ListQueues`;
+    assert.match(await getAs(0, url), /^200/);
+    assert.match(await getAs(65534, url), /^403 .*--keys FILE or --no-auth/s);
+  }
+  assert.match(await getAs(65534, `${open.url}/?Action=ListQueues`), /^200/);
+});
+
+test("another user of the machine cannot take a worker's events", AS_ROOT, async (t) => {
+  const server = await startGuarded(t, {}, { args: ["--functions"] });
+  const fn = await createFunction(server, async () => process.env.AWS_LAMBDA_RUNTIME_API);
+  const address = await fn.result();
+  assert.match(await getAs(65534, `http://${address}/2018-06-01/runtime/invocation/next`), /^403/);
+  assert.equal(await fn.result(), address);
 });
 
 test("connections past the limit get 503 until one closes", async (t) => {
