@@ -34,7 +34,7 @@ install(FILES ${packaging}/systemd/nixie.env DESTINATION /etc/nixie COMPONENT se
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
-set(CPACK_PACKAGE_CONTACT "The Nixie maintainers <nixie@example.invalid>" CACHE STRING "The packages' Maintainer")
+set(CPACK_PACKAGE_CONTACT "Local build <root@localhost>" CACHE STRING "The packages' Maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -58,13 +58,16 @@ test("the Debian packages", async (t) => {
 
   await t.test("the service is enabled, and its folders are private", async () => {
     await machine.sh(`test -e ${ENABLED}`);
-    assert.equal(await machine.sh("stat -c '%U:%G %a' /var/lib/nixie /etc/nixie"), "nixie:nixie 700\nroot:nixie 750\n");
+    const modes = await machine.sh("stat -c '%U:%G %a' /var/lib/nixie /etc/nixie /etc/nixie/keys.yaml");
+    assert.equal(modes, "nixie:nixie 700\nroot:nixie 750\nroot:nixie 640\n");
   });
 
-  await t.test("as installed it serves only its own machine, and outlives a reload", async (t) => {
+  await t.test("as installed it serves only its own machine and key, and outlives a reload", async (t) => {
     const service = await startService(t, LOCAL_URL);
     await service.reload();
-    await makeDeadLetter(clients(networks.server, LOCAL_URL));
+    assert.match((await clients(networks.server, LOCAL_URL).dlq(["ls"])).stderr, /InvalidClientTokenId/);
+    const [secret] = /[0-9a-f]{40}/.exec(machine.read("/etc/nixie/keys.yaml"));
+    await makeDeadLetter(clients(networks.server, LOCAL_URL, { id: "admin", secret }));
     const outside = await clients(networks.client, `http://${SERVER_ADDRESS}:4566`).aws(["sqs", "list-queues"]);
     assert.match(outside.stderr, /Could not connect/);
     await outputOf(service.signal("SIGTERM"));
@@ -81,12 +84,14 @@ test("the Debian packages", async (t) => {
     const before = stored();
     assert.ok(before.includes("FORMAT"));
     await machine.sh("echo key > /etc/nixie/encryption.key");
+    const keys = machine.read("/etc/nixie/keys.yaml");
     await machine.apt("remove nixie");
     await machine.apt("purge nixie");
     assert.ok(!machine.has("/usr/bin/nixie") && !machine.has("/etc/nixie/nixie.env"));
     assert.deepEqual(stored(), before);
     assert.equal(machine.read("/etc/nixie/encryption.key"), "key\n");
     await machine.apt("install /srv/nixie.deb");
+    assert.equal(machine.read("/etc/nixie/keys.yaml"), keys);
   });
 
   await t.test("it serves a second network namespace over TLS, and refuses a wrong key", async (t) => {
@@ -95,7 +100,7 @@ test("the Debian packages", async (t) => {
     writeKey("right");
     await makeCertificate(`${machine.root}/etc/nixie`, SERVER_ADDRESS);
     await machine.sh(`cd /etc/nixie; chgrp nixie keys.yaml *.pem; chmod 640 keys.yaml *.pem
-      sed -i -E 's/^#(NIXIE_(KEYS|TLS))/\\1/; s/=127.0.0.1/=${SERVER_ADDRESS}/' nixie.env`);
+      sed -i -E 's/^#(NIXIE_TLS)/\\1/; s/=127.0.0.1/=${SERVER_ADDRESS}/' nixie.env`);
     const service = await startService(t, NETWORK_URL);
     const remote = (options) =>
       clients(networks.client, NETWORK_URL, { id: "ops", secret: "right", trust: "/etc/nixie/cert.pem", ...options });
