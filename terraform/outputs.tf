@@ -1,17 +1,21 @@
 output "queue_url" {
-  value = aws_sqs_queue.this.url
+  description = "Send to and receive from this."
+  value       = aws_sqs_queue.this.url
 }
 
 output "queue_arn" {
-  value = aws_sqs_queue.this.arn
+  description = "For a subscription, a trigger or a policy."
+  value       = aws_sqs_queue.this.arn
 }
 
 output "dead_letter_queue_url" {
-  value = aws_sqs_queue.dead_letters.url
+  description = "Give this to dlq."
+  value       = aws_sqs_queue.dead_letters.url
 }
 
 output "dead_letter_queue_arn" {
-  value = aws_sqs_queue.dead_letters.arn
+  description = "For a move task or a policy."
+  value       = aws_sqs_queue.dead_letters.arn
 }
 
 output "alarm_topic_arn" {

@@ -33,7 +33,7 @@ variable "visibility_timeout_seconds" {
 }
 
 variable "message_retention_seconds" {
-  description = "How long the queue keeps a message. The DLQ keeps it for 14 days, the longest that SQS allows."
+  description = "How long the queue keeps a message. A standard dead letter keeps its age, so stay well below the DLQ's 14 days."
   type        = number
   default     = 345600
 }
@@ -42,6 +42,11 @@ variable "reader_accounts" {
   description = "Ids of other AWS accounts that may receive and delete the messages of both queues."
   type        = list(string)
   default     = []
+
+  validation {
+    condition     = alltrue([for account in var.reader_accounts : can(regex("^[0-9]{12}$", account))])
+    error_message = "An account id is 12 digits, in quotes."
+  }
 }
 
 variable "sender_topic_arns" {

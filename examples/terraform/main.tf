@@ -1,4 +1,4 @@
-# A topic feeds a queue, which triggers a function. A dead letter sends an e-mail.
+# A topic feeds a queue, which triggers a function. A dead letter sets off an alarm.
 terraform {
   required_providers {
     aws = { source = "hashicorp/aws" }
@@ -8,6 +8,12 @@ terraform {
 variable "endpoint" {
   type    = string
   default = "http://localhost:4566"
+}
+
+variable "alarm_emails" {
+  description = "These need a server with --smtp-url and --mail-from."
+  type        = set(string)
+  default     = []
 }
 
 variable "max_receive_count" {
@@ -37,7 +43,7 @@ module "orders" {
   visibility_timeout_seconds = 3
   sender_topic_arns          = [aws_sns_topic.shop.arn]
   reader_accounts            = ["111122223333"]
-  alarm_emails               = ["on-call@example.com"]
+  alarm_emails               = var.alarm_emails
   alarm_period_seconds       = 10
   tags                       = { team = "shop" }
 }

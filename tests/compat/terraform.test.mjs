@@ -29,7 +29,8 @@ test("Terraform applies the example, sees no drift, has a dead letter mailed, an
   const smtp = await startMailServer(t);
   const args = ["--functions", "--strict", ...smtp.args];
   const server = await startGuarded(t, {}, { durable: true, args, lifeMs: 1_200_000 });
-  const env = { CHECKPOINT_DISABLE: "1", TF_CLI_CONFIG_FILE: "/dev/null", TF_INPUT: "0", TF_VAR_endpoint: server.url };
+  const variables = { TF_VAR_endpoint: server.url, TF_VAR_alarm_emails: '["on-call@example.com"]' };
+  const env = { CHECKPOINT_DISABLE: "1", TF_CLI_CONFIG_FILE: "/dev/null", TF_INPUT: "0", ...variables };
   const options = { ...optionsFor(server, env), cwd: copyOfExample(), timeoutMs: 400_000 };
   const terraform = async (...words) => {
     const { code, stdout, stderr } = await run(built("terraform/bin/terraform"), [...words, "-no-color"], options);
