@@ -23,6 +23,7 @@ void read_tags(Entry& entry, Resource& resource) {
 
 void read_queue(Entry& entry, Resource& queue) {
   if (const Yaml* target = entry.find("dead_letter_queue", "RedrivePolicy")) {
+    if (target->text == queue.name) entry.refuse(*target, "it cannot be its own dead_letter_queue");
     queue.settings["RedrivePolicy"] =
         json::serialize(json::object{{"deadLetterTargetArn", entry.reference("queue", *target)},
                                      {"maxReceiveCount", entry.value(entry.require("max_receive_count"), integer)}});
@@ -79,9 +80,13 @@ void read_function(Entry& entry, Function& function, const Scope& scope, const s
     if (zip) function.zip = std::move(*zip);
     if (!zip) entry.refuse(code, zip.error().message);
   }
+  const Yaml* named = entry.find("role");
+  const std::string role = named != nullptr ? entry.text(*named) : function.name;
   function.settings["Role"] =
-      fmt::format("arn:{}:iam::{}:role/{}", aws::partition_of(scope.region), api::account_id, function.name);
-  entry.copy(text, {"runtime", "handler", "role", "description"});
+      role.starts_with("arn:")
+          ? role
+          : fmt::format("arn:{}:iam::{}:role/{}", aws::partition_of(scope.region), api::account_id, role);
+  entry.copy(text, {"runtime", "handler", "description"});
   entry.copy(integer, {"timeout", "memory_size"});
   if (const Yaml* variables = entry.find("environment"))
     function.settings["Environment"] = {{"Variables", entry.text_map(*variables)}};

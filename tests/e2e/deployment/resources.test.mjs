@@ -79,7 +79,7 @@ subscriptions:
   - {topic: t, queue: q, dead_letter_queue: dlq, filter_policy_scope: ${n === 2 ? "MessageBody" : "MessageAttributes"},
      filter_policy: ${n === 2 ? "{a: {b: [2]}}" : `{a: [${n}]}`}}
 functions:
-  f: {${FUNCTION}, timeout: ${n}, environment: {N: 00${n}}, dead_letter_topic: t, on_failure: {queue: dlq},
+  f: {${FUNCTION}, role: producer, timeout: ${n}, environment: {N: 00${n}}, dead_letter_topic: t, on_failure: {queue: dlq},
       maximum_event_age_in_seconds: ${n}00, reserved_concurrent_executions: ${n}, tags: {n: ${n}}}
 topics:
   t: {display_name: "Shop & ${n}", tags: {n: ${n}}}
@@ -108,6 +108,7 @@ async function assertEverything(server, n) {
     [f.Timeout, f.Environment.Variables, f.DeadLetterConfig.TargetArn, Concurrency.ReservedConcurrentExecutions, tags],
     [n, { N: `00${n}` }, topicArn("t"), n, { n: `${n}` }],
   );
+  assert.equal(f.Role, "arn:aws:iam::000000000000:role/producer");
   const events = await lambda.getFunctionEventInvokeConfig({ FunctionName: "f" });
   assert.equal(events.MaximumEventAgeInSeconds, n * 100);
   assert.equal(events.DestinationConfig.OnFailure.Destination, arnOf("dlq"));
@@ -183,6 +184,7 @@ test("a mistake is reported with its line", async () => {
     ["queues:\n  q:\n    max_receive_count: 3", /line 3: .*needs a dead_letter_queue/],
     ["queues:\n  d:\n  q:\n    dead_letter_queue: d", /line 3: .*max_receive_count is missing/],
     ["queues:\n  q:\n    max_receive_count: 3\n    dead_letter_queue: dql", /line 4: .*no queue is named 'dql'/],
+    ["queues:\n  q:\n    max_receive_count: 3\n    dead_letter_queue: q", /line 4: .*its own/],
     ["queues:\n  d:\n  q.fifo:\n    max_receive_count: 3\n    dead_letter_queue: d", /line 5: .*same type/],
     ["queues:\n  q:\n    tags: {nixie:retry: soon}", /line 3: .*nixie:retry/],
     ["queues:\n  two words:", /line 2: .*alphanumeric/],
