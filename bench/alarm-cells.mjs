@@ -33,7 +33,7 @@ async function* idleAlarms({ folder, sized, quick }) {
   await until("every alarm has been judged", async () => (await inState("INSUFFICIENT_DATA")).length === 0);
   await server.settled();
 
-  const millis = (quick ? 1 : 3) * stepMillis;
+  const millis = (quick ? 1 : 2) * stepMillis;
   const before = server.cpuSeconds();
   await sleep(millis);
   const busy = (server.cpuSeconds() - before) / (millis / 1000);

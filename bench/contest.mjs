@@ -4,7 +4,7 @@ import { median } from "./rounds.mjs";
 import { startEphemeralNixie, startNixie } from "./server.mjs";
 
 // A server whose turns are long gets fewer of them.
-const allowanceSeconds = 6;
+const allowanceSeconds = 4;
 
 function reasonOf(error) {
   if (/SIGKILL/.test(error.message)) return "too slow";

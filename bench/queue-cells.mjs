@@ -78,7 +78,7 @@ const matrix = [
   ["stream-unbatched", "Producers and long polls, unbatched", unbatched, { kind: "stream" }],
   ["shuffled", "Deletes in random order", { shuffled: true }],
   ["behind-delayed", "Beside 100,000 delayed messages", {}, { delayed: 100_000 }],
-  ["storm", "Dead-lettering storm", {}, { kind: "storm" }],
+  ["storm", "Dead-lettering storm", { messages: 20_000 }, { kind: "storm" }],
   ["single", "One connection, unbatched, `--ephemeral`", alone, { ephemeral: true, times: 2 }],
   ["single-synced", "One connection, unbatched, against SQLite", alone, { against: ["fauxqs-sqlite"], times: 2.5 }],
   ["parked", "Waking one of 10,000 polls on a queue, p99", { connections: 10_000 }, { kind: "wake", atMost: 5 }],
