@@ -143,12 +143,11 @@ shard::Reply<std::string> Peers::call(shard::Caller& caller, store::ShardId shar
     aws::Result<std::string> outcome;
   };
   caller.off_loop = false;
-  Awaiter awaiter{{},
-                  *this,
-                  caller.loop,
-                  {{Kind::call, 0, shard, question, std::move(body)},
-                   caller.abandoned,
-                   Clock::now() + (caller.waits_for_owner ? longest_wait_for_owner : -1ms)}};
+  Awaiter awaiter{
+      {},
+      *this,
+      caller.loop,
+      {{Kind::call, 0, shard, question, std::move(body)}, caller.abandoned, Clock::now() + longest_wait_for_owner}};
   co_await awaiter;
   co_return std::move(awaiter.outcome);
 }

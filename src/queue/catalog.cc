@@ -45,7 +45,11 @@ void Catalog::load(const Scan& scan) {
   const auto each = [&](RecordType type, const std::function<void(const Record&)>& visit) {
     scan(range_of(type), visit);
   };
-  each(RecordType::time_mark, [&](const Record& record) { time_mark_ = read_record(*record.value).time(); });
+  each(RecordType::time_mark, [&](const Record& record) {
+    ByteReader in = read_record(*record.value);
+    time_mark_ = in.time();
+    closed_lanes_ = in.number();
+  });
   each(RecordType::queue, [&](const Record& record) {
     ByteReader in = read_record(*record.value);
     const QueueName name = stored_queue_name(in.text());
@@ -188,9 +192,13 @@ Receipt Catalog::accept(const Shipment& shipment, Timestamp now, std::any prepar
   if (shipment.parcels.empty()) {
     watermarks_.erase(shipment.lane);
     commons_.changes.erase(watermark_key(shipment.lane));
+    ++closed_lanes_;
+    store_time_mark(now);
     return {};
   }
-  Receipt& watermark = watermarks_[shipment.lane];
+  Receipt& watermark = watermarks_.try_emplace(shipment.lane, Receipt{.pass = closed_lanes_}).first->second;
+  // An unknown lane is new or has closed. If it has closed, every pass that it ever had is less than this one.
+  if (watermark.through == 0 && shipment.pass != watermark.pass) return watermark;
   if (shipment.first <= watermark.through) return watermark;
 
   // A refusal is stored too: the source takes the messages back, so a late copy of them must not land.
@@ -254,14 +262,16 @@ Changes Catalog::take_changes(Timestamp now) {
     found->second->deduplication.flush();
   }
   commons_.outbox.flush();
-  if (!commons_.changes.empty() && now > time_mark_) {
-    time_mark_ = now;
-    std::string record = new_record();
-    ByteWriter(record).time(now);
-    commons_.changes.put(key_of(RecordType::time_mark, QueueId()), std::move(record));
-  }
+  if (!commons_.changes.empty() && now > time_mark_) store_time_mark(now);
   ++commons_.batch;
   return std::exchange(commons_.changes, {});
+}
+
+void Catalog::store_time_mark(Timestamp now) {
+  time_mark_ = std::max(time_mark_, now);
+  std::string record = new_record();
+  ByteWriter(record).time(time_mark_).number(closed_lanes_);
+  commons_.changes.put(key_of(RecordType::time_mark, QueueId()), std::move(record));
 }
 
 }  // namespace nixie::queue

@@ -63,7 +63,7 @@ class Catalog {
   // Erases every queue, and frees the names at once.
   void clear(Timestamp now);
 
-  // The target's side of a transfer. A repeated shipment gets the receipt that it got before.
+  // The target's side of a transfer. A repeated shipment changes nothing, however late it comes.
   [[nodiscard]] Receipt accept(const Shipment& shipment, Timestamp now, std::any prepared = {});
 
   // What a shard does before `accept`, so that it holds up no other work.
@@ -92,6 +92,7 @@ class Catalog {
   Queue* use(Queue& queue);
   [[nodiscard]] Annex& annex_of(const std::type_info& kind);
   [[nodiscard]] Queue& owner_of(const Record& record);
+  void store_time_mark(Timestamp now);
 
   Commons commons_;
   std::map<std::string, std::unique_ptr<Queue>, std::less<>> by_arn_;
@@ -99,6 +100,7 @@ class Catalog {
   std::set<QueueId> used_;
   std::set<QueueId> unflushed_;
   std::map<LaneKey, Receipt> watermarks_;
+  std::uint64_t closed_lanes_ = 0;
   std::map<QueueName, Timestamp> recently_deleted_;
   Timestamp time_mark_;
   std::vector<std::unique_ptr<Annex>> annexes_;

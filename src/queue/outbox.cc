@@ -52,6 +52,10 @@ void Outbox::seal(const LaneKey& key, Lane& lane) {
   Parcel& parcel = lane.parcels.back();
   parcel.record = share(std::move(parcel.filling));
   changes_.put(parcel_key(key, parcel.number), parcel.record);
+  store(key, lane);
+}
+
+void Outbox::store(const LaneKey& key, const Lane& lane) {
   std::string record = new_record();
   ByteWriter(record).number(lane.next_number);
   changes_.put(lane_record_key(key), std::move(record));
@@ -70,6 +74,7 @@ std::vector<Shipment> Outbox::take_shipments(std::uint64_t committed) {
     if (!lane.parcels.empty() && lane.parcels.front().batch > committed) continue;
     lane.in_transit = true;
     Shipment& shipment = shipments.emplace_back(Shipment{key, lane.parcels.empty() ? 0 : lane.parcels.front().number});
+    shipment.pass = lane.pass;
     std::size_t bytes = 0;
     for (const Parcel& parcel : lane.parcels) {
       if (parcel.batch > committed || bytes >= max_shipment_bytes) break;
@@ -88,6 +93,9 @@ void Outbox::settle(const LaneKey& key, Receipt receipt, const std::function<voi
     lanes_.erase(key);
     return;
   }
+  // A batch with no changes would not go to the store, and only its fence stops a former owner from using the pass.
+  if (receipt.through == 0) store(key, lane);
+  lane.pass = receipt.pass;
   while (!lane.parcels.empty() && lane.parcels.front().number <= receipt.through) {
     Parcel parcel = std::move(lane.parcels.front());
     lane.parcels.pop_front();

@@ -61,11 +61,13 @@ class Outbox {
     std::list<Parcel> parcels;
     std::size_t bytes = 0;
     std::uint64_t changed_in_batch = 0;  // by a settlement or by retiring
+    std::uint64_t pass = 0;              // see Receipt
     bool in_transit = false;
     bool retired = false;
   };
 
   void seal(const LaneKey& key, Lane& lane);
+  void store(const LaneKey& key, const Lane& lane);
 
   Changes& changes_;
   const std::uint64_t& batch_;

@@ -48,13 +48,16 @@ struct Shipment {
   LaneKey lane;
   std::uint64_t first = 0;
   std::vector<Bytes> parcels;
+  std::uint64_t pass = 0;  // see Receipt
 };
 
-// The target's verdict on every unsettled parcel up to `through`.
+// The target's verdict on every unsettled parcel up to `through`. If that is zero, the target did not know the lane and
+// took nothing: the source is to commit, which proves that the lane is still its own, and ship again with the `pass`.
 struct Receipt {
   std::uint64_t through = 0;
   bool landed = false;         // or else there is no such queue
   std::size_t size_limit = 0;  // unless zero, notifications larger than this were left out
+  std::uint64_t pass = 0;      // how many lanes had closed at the target when it learnt of this one
 };
 
 }  // namespace nixie::queue

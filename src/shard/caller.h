@@ -30,7 +30,6 @@ struct Caller {
   std::shared_ptr<const std::atomic<bool>> abandoned;  // see Job::abandoned
   const Shard* elsewhere = nullptr;                    // the last that answered not_owner
   bool off_loop = false;                               // the coroutine has moved to another executor
-  bool waits_for_owner = true;  // or else a question fails at once while its shard is between machines
 
   [[nodiscard]] Shard& owner_of(const queue::QueueName& name) const;
 

@@ -11,8 +11,6 @@ queue::Outcome<queue::Receipt> take_shipment(queue::Catalog& catalog, queue::Tur
 }
 
 Detached ship(Caller caller, queue::Shipment shipment, Environment::Delivered delivered) {
-  // A shipment that waited could outlast its shard's lease, and arrive after the new owner has closed the lane.
-  caller.waits_for_owner = false;
   const queue::QueueName target = shipment.lane.target;
   auto shipped = ask_owner<take_shipment>(caller, target, std::move(shipment));
   auto receipt = co_await shipped;

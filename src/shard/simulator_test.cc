@@ -32,8 +32,7 @@ class Simulation {
     create(dead_);
     create(source_);
     quiesce();
-    // A late copy is recognised for as long as its lane is open, which is while its source exists.
-    world_.faults = {.percent = 4, .late_shipments = doomed_ == 0};
+    world_.faults = {.percent = 4, .late_shipments = true};
   }
 
   void run(int rounds) {
