@@ -4,6 +4,14 @@
 #include "base/pack.h"
 
 namespace nixie::cluster {
+
+// The end of a channel that another node has dialled.
+struct Visitor {
+  Executor& loop;
+  std::unique_ptr<Channel> channel;
+  std::map<std::uint64_t, std::shared_ptr<std::atomic<bool>>> calls;  // whether each has been abandoned
+};
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -11,18 +19,11 @@ using Kind = Parley::Kind;
 
 constexpr Duration busy_tick = 20ms;
 constexpr Duration longest_wait_for_owner = 2 * lease_span;
-constexpr int most_callers = 1024;
+constexpr std::size_t most_callers = 1024;
 
 std::unexpected<aws::Error> unavailable(std::string_view reason) {
   return aws::error(aws::Code::service_unavailable, "{} Try again.", reason);
 }
-
-// The end of a channel that another node has dialled. It owns itself until its link closes.
-struct Visitor {
-  Executor& loop;
-  std::unique_ptr<Channel> channel;
-  std::map<std::uint64_t, std::shared_ptr<std::atomic<bool>>> calls;  // whether each has been abandoned
-};
 
 Detached answer(std::shared_ptr<Visitor> visitor, shard::Shards shards, const Peers::Answerer& answerer,
                 std::atomic<int>& answering, Parley parley) {
@@ -85,9 +86,12 @@ std::vector<std::string> Peers::reached() const {
 }
 
 void Peers::accept(std::shared_ptr<http::Link> link, Executor& loop) {
-  if (callers_ >= most_callers) return;
-  ++callers_;
-  auto visitor = std::make_shared<Visitor>(Visitor{loop});
+  const auto visitor = std::make_shared<Visitor>(Visitor{loop});
+  {
+    const std::lock_guard lock(mutex_);
+    if (visitors_.size() >= most_callers) return;
+    visitors_.insert(visitor);
+  }
   const auto hear = [this, weak = std::weak_ptr(visitor)](Parley parley) {
     const auto owner = weak.lock();
     if (parley.kind == Kind::call) {
@@ -96,10 +100,12 @@ void Peers::accept(std::shared_ptr<http::Link> link, Executor& loop) {
       *found->second = true;
     }
   };
-  const auto close = [this, visitor] {
-    for (const auto& [call, abandoned] : visitor->calls) *abandoned = true;
-    visitor->channel.reset();
-    --callers_;
+  const auto close = [this, weak = std::weak_ptr(visitor)] {
+    const auto owner = weak.lock();
+    for (const auto& [call, abandoned] : owner->calls) *abandoned = true;
+    owner->channel.reset();
+    const std::lock_guard lock(mutex_);
+    visitors_.erase(owner);
   };
   visitor->channel = std::make_unique<Channel>(std::move(link), secret_, self_, Channel::End::dialled, hear, close);
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "cluster/channel.h"
 #include "cluster/view.h"
@@ -14,6 +15,8 @@
 namespace nixie::cluster {
 
 inline constexpr std::string_view peer_path = "/_nixie/peer";
+
+struct Visitor;
 
 // Takes calls to the node that owns a shard, and answers those of other nodes. It keeps a channel to every member,
 // itself included, on one loop. Thread-safe.
@@ -75,11 +78,11 @@ class Peers {
   std::atomic<std::shared_ptr<const View>> view_;
   std::atomic<bool> cancelling_ = false;
   std::atomic<bool> cut_off_ = false;
-  std::atomic<int> callers_ = 0;
   std::atomic<int> answering_ = 0;
 
   mutable std::mutex mutex_;
   std::vector<std::string> reached_;
+  std::set<std::shared_ptr<Visitor>> visitors_;  // until their links close
 
   // Only on the loop.
   std::unique_ptr<Timer> timer_;
