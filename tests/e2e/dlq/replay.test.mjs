@@ -51,7 +51,8 @@ describe("replay", { concurrency: 5 }, () => {
         ...one,
         MessageAttributes: { "dlq-replays": { DataType: "Number", StringValue: `${count}` } },
       }));
-    await scene.incident([0, 2, 20].flatMap(tried));
+    // The longest waits come first, so that a slow run cannot start them after the others have ended.
+    await scene.incident([20, 2, 0].flatMap(tried));
     await scene.dlq([
       "replay",
       "orders-dlq",
