@@ -13,6 +13,7 @@ namespace {
 
 // Redefines each function that would see a stand-in's value and not its digits. `input` gives JqDocument::stand_ins().
 // libjq compiles operators and string interpolation into calls of _plus, format and so on, so they follow.
+// Errors are raised from arrays, because libjq 1.6 leaks the key of an object that it is going through.
 constexpr std::string_view prelude = R"jq(
 def __digits: input.digits;
 def __literals: input.literals;
@@ -39,7 +40,7 @@ def format(f):
 def __tonumber: tonumber;
 def tonumber: if type == "number" then . else __tonumber | __small end;
 def __fromjson: fromjson;
-def fromjson: __fromjson | ([.. | __small] | empty), .;
+def fromjson: __fromjson | ([..] | map(__small) | empty), .;
 def __add: add;
 def add: map(__small) | __add | __small;
 def __plus(a; b): a + b;
