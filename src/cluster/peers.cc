@@ -57,7 +57,7 @@ Peers::Peers(http::EventLoop& loop, std::string self, std::string secret, shard:
 Peers::~Peers() = default;
 
 void Peers::set_view(std::shared_ptr<const View> view) {
-  view_ = std::move(view);
+  view_.set(std::move(view));
   loop_.post([this] {
     const auto latest = this->view();
     if (!latest) {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/latest.h"
 #include "cluster/channel.h"
 #include "cluster/view.h"
 #include "http/event_loop.h"
@@ -32,7 +33,7 @@ class Peers {
   [[nodiscard]] const std::string& self() const { return self_; }
 
   // Null while the database is out of reach.
-  [[nodiscard]] std::shared_ptr<const View> view() const { return view_; }
+  [[nodiscard]] std::shared_ptr<const View> view() const { return view_.get(); }
   void set_view(std::shared_ptr<const View> view);
 
   [[nodiscard]] std::vector<std::string> reached() const;
@@ -75,7 +76,7 @@ class Peers {
   store::Cipher secret_;
   shard::Shards shards_;
   Answerer answerer_;
-  std::atomic<std::shared_ptr<const View>> view_;
+  Latest<const View> view_;
   std::atomic<bool> cancelling_ = false;
   std::atomic<bool> cut_off_ = false;
   std::atomic<int> answering_ = 0;

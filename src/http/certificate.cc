@@ -24,7 +24,7 @@ Fallible<> Certificate::load(const std::string& chain_path, const std::string& k
       SSL_CTX_check_private_key(context->native_handle()) != 1) {
     return failure("{} is not the key of {}, in PEM and without a passphrase", key_path, chain_path);
   }
-  context_ = std::move(context);
+  context_.set(std::move(context));
   return {};
 }
 

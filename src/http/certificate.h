@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 
+#include "base/latest.h"
 #include "base/result.h"
 
 namespace boost::asio::ssl {
@@ -18,10 +18,10 @@ class Certificate {
   // From PEM files. After a failure the earlier certificate stays, and open connections keep theirs in any case.
   [[nodiscard]] Fallible<> load(const std::string& chain_path, const std::string& key_path);
 
-  [[nodiscard]] std::shared_ptr<boost::asio::ssl::context> context() const { return context_; }
+  [[nodiscard]] std::shared_ptr<boost::asio::ssl::context> context() const { return context_.get(); }
 
  private:
-  std::atomic<std::shared_ptr<boost::asio::ssl::context>> context_;
+  Latest<boost::asio::ssl::context> context_;
 };
 
 }  // namespace nixie::http
