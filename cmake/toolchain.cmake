@@ -17,7 +17,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(NIXIE_SANITIZE)
   add_compile_options(-fsanitize=${NIXIE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${NIXIE_SANITIZE})
+  # As a shared library beside ASan's, GCC's UBSan ignores log_path.
+  add_link_options(-fsanitize=${NIXIE_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 
 find_program(CCACHE ccache)

@@ -5,7 +5,7 @@ import { createQueue, numbered, range } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
 
 // AddressSanitizer would otherwise hold on to freed memory.
-const OPTIONS = { protocol: "bulk", env: { ASAN_OPTIONS: "quarantine_size_mb=1" } };
+const OPTIONS = { protocol: "bulk", env: { ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ""}:quarantine_size_mb=1` } };
 
 async function residentMib(server) {
   return /^VmRSS:\s*(\d+) kB/m.exec(await readFile(`/proc/${server.child.pid}/status`, "utf8"))[1] / 1024;
