@@ -65,7 +65,7 @@ test("the Debian packages", async (t) => {
   await t.test("as installed it serves only its own machine and key, and outlives a reload", async (t) => {
     const service = await startService(t, LOCAL_URL);
     await service.reload();
-    assert.match((await clients(networks.server, LOCAL_URL).dlq(["ls"])).stderr, /InvalidClientTokenId/);
+    assert.match((await clients(networks.server, LOCAL_URL).dlq(["ls"])).stderr, /UnrecognizedClient/);
     const [secret] = /[0-9a-f]{40}/.exec(machine.read("/etc/nixie/keys.yaml"));
     await makeDeadLetter(clients(networks.server, LOCAL_URL, { id: "admin", secret }));
     const outside = await clients(networks.client, `http://${SERVER_ADDRESS}:4566`).aws(["sqs", "list-queues"]);
