@@ -25,7 +25,7 @@ constexpr unsigned all = reading | in(ls, doctor, setup);
 constexpr std::string_view target_help = "Name, URL or ARN of a DLQ, or of a source queue for its own dead letters";
 
 // clang-format off
-constexpr std::array<CommandInfo, 11> command_table{{
+constexpr auto command_table = std::to_array<CommandInfo>({
     {bare, "dlq", "Explain, fix and redrive dead letters on any SQS.", "", "",
      "  dlq ls\n"
      "  dlq why orders-dlq\n"
@@ -59,7 +59,7 @@ constexpr std::array<CommandInfo, 11> command_table{{
     {completion, "completion", "Print a completion script", "SHELL", "bash, zsh or fish",
      "  source <(dlq completion bash)\n"
      "  dlq completion fish | source"},
-}};
+});
 
 constexpr auto flag_table = std::to_array<Flag>({
     {"dlq", "", "QUEUE", reading | in(setup), "The dead-letter queue"},
@@ -97,52 +97,6 @@ constexpr auto flag_table = std::to_array<Flag>({
 });
 // clang-format on
 
-std::string flag_words(Command command) {
-  std::string words = "--help";
-  for (const Flag& flag : flags()) {
-    if (flag.applies_to(command)) words += fmt::format(" --{}", flag.name);
-  }
-  return words;
-}
-
-std::string bash_script() {
-  std::string names;
-  std::string cases;
-  for (const CommandInfo& info : commands().subspan(1)) {
-    names += fmt::format("{} ", info.name);
-    const std::string words = info.command == completion ? "bash zsh fish" : flag_words(info.command);
-    cases += fmt::format("      {}) words='{}'; break ;;\n", info.name, words);
-  }
-  return fmt::format(R"(_dlq() {{
-  local word words='{}{}'
-  for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
-    case $word in
-{}    esac
-  done
-  case ${{COMP_WORDS[COMP_CWORD-1]}} in -i | --from-file | --out | --config | --journal) return ;; esac
-  COMPREPLY=($(compgen -W "$words" -- "${{COMP_WORDS[COMP_CWORD]}}"))
-}}
-complete -o default -F _dlq dlq
-)",
-                     names, flag_words(bare), cases);
-}
-
-std::string fish_script() {
-  std::string script;
-  for (const CommandInfo& info : commands()) {
-    const std::string when =
-        info.command == bare ? "__fish_use_subcommand" : fmt::format("'__fish_seen_subcommand_from {}'", info.name);
-    if (info.command != bare) {
-      script += fmt::format("complete -c dlq -f -n __fish_use_subcommand -a {} -d \"{}\"\n", info.name, info.summary);
-    }
-    for (const Flag& flag : flags()) {
-      if (!flag.applies_to(info.command)) continue;
-      script += fmt::format("complete -c dlq -n {} -l {}{}\n", when, flag.name, flag.value.empty() ? "" : " -r");
-    }
-  }
-  return script;
-}
-
 }  // namespace
 
 std::span<const CommandInfo> commands() {
@@ -150,7 +104,7 @@ std::span<const CommandInfo> commands() {
 }
 
 const CommandInfo& info_of(Command command) {
-  return command_table.at(static_cast<std::size_t>(command));
+  return *std::ranges::find(command_table, command, &CommandInfo::command);
 }
 
 std::span<const Flag> flags() {
@@ -171,12 +125,6 @@ std::vector<std::string> flag_names(std::string_view prefix) {
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
   const std::vector<std::string> near = redrive::near_names(word, known);
   return near.empty() ? "" : fmt::format("; did you mean {}?", near.front());
-}
-
-std::string completion_script(std::string_view shell) {
-  if (shell == "bash") return bash_script();
-  if (shell == "zsh") return "autoload -U +X compinit bashcompinit && compinit && bashcompinit\n" + bash_script();
-  return shell == "fish" ? fish_script() : "";
 }
 
 }  // namespace nixie::dlq

@@ -33,7 +33,7 @@ struct Flag {
   [[nodiscard]] bool applies_to(Command command) const { return (commands >> static_cast<unsigned>(command) & 1) != 0; }
 };
 
-// In the order of Command.
+// The bare form is the first.
 [[nodiscard]] std::span<const CommandInfo> commands();
 [[nodiscard]] const CommandInfo& info_of(Command command);
 [[nodiscard]] std::span<const Flag> flags();
@@ -55,8 +55,5 @@ struct Arguments {
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::string get(std::string_view name) const { return has(name) ? values.find(name)->second : ""; }
 };
-
-// The script for bash, zsh or fish; empty for any other shell.
-[[nodiscard]] std::string completion_script(std::string_view shell);
 
 }  // namespace nixie::dlq

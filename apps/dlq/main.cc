@@ -5,6 +5,7 @@
 
 #include "command_line.h"
 #include "commands.h"
+#include "completion.h"
 
 namespace nixie::dlq {
 namespace {
@@ -32,9 +33,13 @@ Refusable<Status> dispatch(const Options& options) {
       return drain(options);
     case Command::replay:
       return replay(options);
-    default:
+    case Command::show:
       return show(options);
+    case Command::bare:        // has become one of the others
+    case Command::completion:  // needs no options
+      break;
   }
+  std::unreachable();
 }
 
 Refusable<Status> run(int argc, const char* const* argv) {

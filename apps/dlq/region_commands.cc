@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "commands.h"
+#include "format.h"
 #include "redrive/region/alerts.h"
 #include "redrive/region/doctor.h"
 #include "redrive/region/setup.h"

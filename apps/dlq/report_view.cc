@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "format.h"
 #include "redrive/wording.h"
 #include "views.h"
 

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "format.h"
 #include "views.h"
 
 namespace nixie::dlq {

@@ -3,10 +3,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/result.h"
-#include "base/time.h"
 
 // All that dlq prints. Data goes to standard output, and the rest to standard error.
 namespace nixie::dlq {
@@ -32,17 +30,5 @@ void clear_progress();
 // From now on, the first Ctrl-C or SIGTERM only sets what interrupted() returns. A second ends the program.
 void catch_interrupts();
 [[nodiscard]] bool interrupted();
-
-// The first row is the heading. A column of numbers is aligned to the right.
-[[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows);
-
-// "1,234"
-[[nodiscard]] std::string grouped(std::uint64_t number);
-
-// "2025-03-01 14:05:09 UTC"
-[[nodiscard]] std::string utc(Timestamp time);
-
-// At most `max_bytes` of it, and "..." if there is more.
-[[nodiscard]] std::string shortened(std::string_view text, std::size_t max_bytes);
 
 }  // namespace nixie::dlq
