@@ -6,6 +6,7 @@
 
 #include "alarm/watch.h"
 #include "api/actions.h"
+#include "api/shapes.h"
 #include "shard/ask.h"
 
 // What several of CloudWatch's actions share.
@@ -46,16 +47,6 @@ template <class Item>
 
 // Of at most 100 names, in the caller's region.
 [[nodiscard]] aws::Result<AlarmArns> arns_of(const Call& call, const std::vector<std::string>& names);
-
-struct Tag {
-  std::string key;
-  std::string value;
-
-  void describe(auto& field) {
-    field("Key", key);
-    field("Value", value);
-  }
-};
 
 [[nodiscard]] StringMap by_key(const std::vector<Tag>& tags);
 

@@ -24,9 +24,6 @@ struct TagList {
   void describe(auto& field) { field("Tags", aws::EvenIfEmpty{tags}); }
 };
 
-// Unlike Nothing, it has an element in XML, which clients insist on.
-struct EmptyResult : Nothing {};
-
 using Retagged = std::vector<StringMap>;  // empty if the alarm is not here
 
 Outcome<Retagged> retag(Catalog& catalog, Turn& /*turn*/, const std::string& arn, const StringMap& set,

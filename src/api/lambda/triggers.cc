@@ -45,12 +45,10 @@ queue::Outcome<std::optional<std::int64_t>> visibility_of(queue::Catalog& catalo
 
 // A trigger takes messages and invokes for whoever sets it up.
 Reply<> require_joining(Call& call, queue::QueueName source, std::string function_arn) {
-  for (const char* action : {"sqs:ReceiveMessage", "sqs:DeleteMessage"}) {
-    auto required = require(call, {action, source.arn()});
-    NIXIE_CO_TRY(co_await required);
-  }
-  auto required = require_sending(call, function_arn);
-  co_return co_await required;
+  auto taking = require_taking(call, std::move(source));
+  NIXIE_CO_TRY(co_await taking);
+  auto sending = require_sending(call, std::move(function_arn));
+  co_return co_await sending;
 }
 
 // The ARN of a function that may be joined to the queue.

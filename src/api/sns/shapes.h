@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/actions.h"
+#include "api/shapes.h"
 #include "topic/topics.h"
 
 // What SNS's actions share.
@@ -32,16 +33,6 @@ struct SubscriptionReply {
   std::string arn;
 
   void describe(auto& field) { field("SubscriptionArn", arn); }
-};
-
-struct Tag {
-  std::string key;
-  std::string value;
-
-  void describe(auto& field) {
-    field("Key", key);
-    field("Value", value);
-  }
 };
 
 // `tags` with those of a request added and `removed` taken out.

@@ -22,11 +22,6 @@ struct TagsReply {
   void describe(auto& field) { field("Tags", aws::EvenIfEmpty{tags}); }
 };
 
-// Unlike Nothing, it has an element in the reply, which botocore looks for.
-struct EmptyResult {
-  void describe(auto& /*field*/) {}
-};
-
 Reply<EmptyResult> on_tagged(Call& call, std::string_view arn,
                              std::function<Step(Topics&, Topic&, queue::Turn&)> work) {
   auto visit = on_topic(call, arn, std::move(work), "ResourceArn");
