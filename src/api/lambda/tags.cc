@@ -44,6 +44,16 @@ Reply<Nothing> change_tags(Call& call, TagsRequest& request) {
   co_return co_await changed;
 }
 
+Reply<Nothing> tag_resource(Call& call, TagsRequest& request) {
+  request.keys.clear();
+  return change_tags(call, request);
+}
+
+Reply<Nothing> untag_resource(Call& call, TagsRequest& request) {
+  request.tags.clear();
+  return change_tags(call, request);
+}
+
 Reply<ShownTags> list_tags(Call& call, TagsRequest& request) {
   if (const std::string uuid = trigger_in(request.arn); !uuid.empty()) {
     auto looked = find_trigger(call, uuid);
@@ -61,8 +71,8 @@ Reply<ShownTags> list_tags(Call& call, TagsRequest& request) {
 }  // namespace
 
 void add_tags(Routes& routes) {
-  routes.add<change_tags>("TagResource", "POST /2017-03-31/tags/{Resource}", 204);
-  routes.add<change_tags>("UntagResource", "DELETE /2017-03-31/tags/{Resource}", 204);
+  routes.add<tag_resource>("TagResource", "POST /2017-03-31/tags/{Resource}", 204);
+  routes.add<untag_resource>("UntagResource", "DELETE /2017-03-31/tags/{Resource}", 204);
   routes.add<list_tags>("ListTags", "GET /2017-03-31/tags/{Resource}");
 }
 

@@ -188,6 +188,17 @@ functionTest("listing pages through every function and version once", async (ser
   assert.deepEqual(await listed({ FunctionVersion: "ALL" }), versions.map(functionArn));
 });
 
+functionTest("TagResource removes no tag, and UntagResource adds none", async (server) => {
+  const fn = await createFunction(server, echo, { Tags: { kept: "1" } });
+  const url = `${server.url}/2017-03-31/tags/${encodeURIComponent(fn.arn)}`;
+  const body = (/** @type {string} */ key) => JSON.stringify({ Tags: { [key]: "2" } });
+  assert.equal((await request(`${url}?tagKeys=kept`, { method: "POST", body: body("added") })).status, 204);
+  const stray = body("stray");
+  const headers = { "content-length": String(stray.length) };
+  assert.equal((await request(`${url}?tagKeys=none`, { method: "DELETE", headers, body: stray })).status, 204);
+  assert.deepEqual((await fn.lambda.listTags({ Resource: fn.arn })).Tags, { added: "2", kept: "1" });
+});
+
 functionTest("tags, permissions and event settings read back", async (server) => {
   const fn = await createFunction(server, echo);
   const Resource = fn.arn;
