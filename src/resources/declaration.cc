@@ -73,7 +73,7 @@ void read_subscription(Entry& entry, Subscription& subscription) {
   entry.copy(text, {"filter_policy_scope"});
 }
 
-void read_function(Entry& entry, Function& function, const Scope& scope, const std::filesystem::path& folder) {
+void read_function(Entry& entry, Function& function, const std::filesystem::path& folder) {
   const Yaml& code = entry.require("code", "zip");
   if (const std::string path = entry.text(code); !path.empty()) {
     auto zip = zip_of(folder / path);
@@ -83,9 +83,7 @@ void read_function(Entry& entry, Function& function, const Scope& scope, const s
   const Yaml* named = entry.find("role");
   const std::string role = named != nullptr ? entry.text(*named) : function.name;
   function.settings["Role"] =
-      role.starts_with("arn:")
-          ? role
-          : fmt::format("arn:{}:iam::{}:role/{}", aws::partition_of(scope.region), api::account_id, role);
+      role.starts_with("arn:") ? role : fmt::format("arn:aws:iam::{}:role/{}", api::account_id, role);
   entry.copy(text, {"runtime", "handler", "description"});
   entry.copy(integer, {"timeout", "memory_size"});
   if (const Yaml* variables = entry.find("environment"))
@@ -187,7 +185,7 @@ class FileReader {
     NIXIE_TRY(read_section(root, "queue", all.queues, read_queue));
     NIXIE_TRY(read_section(root, "topic", all.topics, read_topic));
     NIXIE_TRY(read_section(root, "function", all.functions,
-                           [&](Entry& entry, Function& function) { read_function(entry, function, scope_, folder_); }));
+                           [&](Entry& entry, Function& function) { read_function(entry, function, folder_); }));
     NIXIE_TRY(read_section(root, "subscription", all.subscriptions, read_subscription));
     NIXIE_TRY(read_section(root, "trigger", all.triggers, read_trigger));
     NIXIE_TRY(read_section(root, "alarm", all.alarms, read_alarm));

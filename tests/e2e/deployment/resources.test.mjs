@@ -232,6 +232,13 @@ Queues: {jobs: }
   assert.deepEqual(QueueUrls, [`${server.url}/000000000000/jobs`]);
 });
 
+test("a function's default role is the one that keys know, in any partition", async (t) => {
+  const region = "cn-north-1";
+  const server = await startServer(t, resourceFile(`region: ${region}\nfunctions: {f: {${FUNCTION}}}`));
+  const { Role } = await lambdaOf(server, { region }).getFunctionConfiguration({ FunctionName: "f" });
+  assert.equal(Role, "arn:aws:iam::000000000000:role/f");
+});
+
 test("code is a zip, or a folder whose links are followed", async (t) => {
   const { beside, args } = resourceFile(`functions:
   zipped: {code: code.ZIP, runtime: nodejs20.x, handler: index.handler}
