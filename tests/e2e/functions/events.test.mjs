@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { arnOf, assertSameItems, createQueue, numbered } from "../support/queue.mjs";
 import { eventually } from "../support/wait.mjs";
+import { createTopic, isSigned } from "../topics/topic.mjs";
 import { createFunction, functionTest, nodeCode } from "./scene.mjs";
 
 const ONCE = { MaximumRetryAttempts: 0 };
@@ -189,6 +190,23 @@ functionTest("with no concurrency, events go to the destination, or wait if ther
   const { requestContext, responseContext } = await onlyRecord(failed);
   assert.deepEqual([requestContext.condition, requestContext.approximateInvokeCount], ["ZeroReservedConcurrency", 0]);
   assert.equal(responseContext, undefined);
+});
+
+functionTest("a burst of records for a topic reaches its subscriber, each once and signed", async (server) => {
+  const topic = await createTopic(server);
+  const subscriber = await topic.queue("subscriber");
+  const fn = await createFunction(server, failing);
+  await fn.reserve(0);
+  const events = numbered(50);
+  for (const event of events) await fn.submit(event);
+  await fn.onEvents({ DestinationConfig: { OnFailure: to(topic) } });
+  await subscriber.reachesDepth({ visible: events.length });
+  const envelopes = (await subscriber.listBodies()).map((body) => JSON.parse(body));
+  assertSameItems(
+    envelopes.map(({ Message }) => JSON.parse(Message).requestPayload),
+    events,
+  );
+  for (const envelope of envelopes) assert.ok(await isSigned(envelope));
 });
 
 functionTest("a dead letter whose queue is missing is kept until the queue exists", async (server) => {
