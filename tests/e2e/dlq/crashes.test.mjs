@@ -96,7 +96,7 @@ describe("on plain SQS", { concurrency: 4 }, () => {
     scene.write("in.jsonl", range(500, (n) => JSON.stringify({ Body: JSON.stringify({ n }) })).join("\n"));
     const command = ["redrive", "orders", "--from-file", "in.jsonl"];
     await scene.dlq([...command, ...FAST, "--limit", "50"]);
-    await killDuring(scene, [...command, "--rate", "200"], "SendMessageBatch", 5, true);
+    await killDuring(scene, [...command, "--rate", "200", "--max-rate", "200"], "SendMessageBatch", 5, true);
     const summary = await scene.json([...command, ...FAST]);
     const twice = await assertDuplicatesListed(
       scene,
