@@ -138,7 +138,9 @@ functionTest("code that cannot start is a function error that says why", async (
     assert.equal(error.errorType, type);
     assert.match(error.errorMessage, message);
   };
-  await Promise.all(faults.map(check));
+  // ThreadSanitizer makes a vfork a fork, whose child cannot tell the server why it failed to execute.
+  const shows = ([, , type]) => type !== "Runtime.InvalidEntrypoint" || process.env.NIXIE_TEST_PRESET !== "tsan";
+  await Promise.all(faults.filter(shows).map(check));
 });
 
 functionTest("Node: a throw keeps the worker, and a crash replaces it", async (server) => {
