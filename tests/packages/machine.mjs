@@ -8,6 +8,7 @@ export const SERVER_ADDRESS = "192.0.2.1";
 
 const DEBIAN_ROOT = fileURLToPath(new URL("debian-root", import.meta.url));
 const PACKAGES = fileURLToPath(new URL("../../build/packages", import.meta.url));
+const RELAY = fileURLToPath(new URL("relay.mjs", import.meta.url));
 const SLOW = { timeoutMs: 1_800_000 };
 
 /** The `NAME=value` lines of a unit or an environment file, as pairs. */
@@ -70,4 +71,12 @@ export async function makeNetworks(t) {
   await ip(`-n ${client} address add 192.0.2.2/30 dev veth0`);
   for (const name of [server, client]) for (const link of ["lo", "veth0"]) await ip(`-n ${name} link set ${link} up`);
   return { server, client };
+}
+
+/** Until `t` ends, port 4566 on the loopback of `network` leads to the server's, so no AWS client needs another address. */
+export async function relayToServer(t, network) {
+  const [program, ...args] = [...enter(network), process.execPath, RELAY, SERVER_ADDRESS, "4566"];
+  const relay = new Child(program, args);
+  t.after(() => relay.signal("SIGKILL"));
+  await relay.waitForOutput(/relaying/);
 }

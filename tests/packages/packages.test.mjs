@@ -5,10 +5,11 @@ import { test } from "node:test";
 import { makeCertificate } from "../e2e/deployment/certificate.mjs";
 import { makeDeadLetter, outputOf, redriveDeadLetter } from "../e2e/deployment/main-job.mjs";
 import { CREDENTIALS, REGION, run } from "../e2e/support/processes.mjs";
-import { enter, Machine, makeNetworks, SERVER_ADDRESS } from "./machine.mjs";
+import { enter, Machine, makeNetworks, relayToServer, SERVER_ADDRESS } from "./machine.mjs";
 
 const LOCAL_URL = "http://127.0.0.1:4566";
 const NETWORK_URL = `https://${SERVER_ADDRESS}:4566`;
+const RELAYED_URL = "https://127.0.0.1:4566";
 const ENABLED = "/etc/systemd/system/multi-user.target.wants/nixie.service";
 
 test("the Debian packages", async (t) => {
@@ -68,8 +69,8 @@ test("the Debian packages", async (t) => {
     assert.match((await clients(networks.server, LOCAL_URL).dlq(["ls"])).stderr, /UnrecognizedClient/);
     const [secret] = /[0-9a-f]{40}/.exec(machine.read("/etc/nixie/keys.yaml"));
     await makeDeadLetter(clients(networks.server, LOCAL_URL, { id: "admin", secret }));
-    const outside = await clients(networks.client, `http://${SERVER_ADDRESS}:4566`).aws(["sqs", "list-queues"]);
-    assert.match(outside.stderr, /Could not connect/);
+    const knock = ["bash", "-c", `</dev/tcp/${SERVER_ADDRESS}/4566`];
+    assert.match((await machine.start(knock, { network: networks.client }).exited).stderr, /Connection refused/);
     await outputOf(service.signal("SIGTERM"));
   });
 
@@ -98,12 +99,13 @@ test("the Debian packages", async (t) => {
     const writeKey = (secret) =>
       writeFileSync(`${machine.root}/etc/nixie/keys.yaml`, `- {id: ops, secret: ${secret}, role: admin}`);
     writeKey("right");
-    await makeCertificate(`${machine.root}/etc/nixie`, SERVER_ADDRESS);
+    await makeCertificate(`${machine.root}/etc/nixie`);
     await machine.sh(`cd /etc/nixie; chgrp nixie keys.yaml *.pem; chmod 640 keys.yaml *.pem
       sed -i -E 's/^#(NIXIE_TLS)/\\1/; s/=127.0.0.1/=${SERVER_ADDRESS}/' nixie.env`);
     const service = await startService(t, NETWORK_URL);
+    await relayToServer(t, networks.client);
     const remote = (options) =>
-      clients(networks.client, NETWORK_URL, { id: "ops", secret: "right", trust: "/etc/nixie/cert.pem", ...options });
+      clients(networks.client, RELAYED_URL, { id: "ops", secret: "right", trust: "/etc/nixie/cert.pem", ...options });
     async function assertRefused(options, reason) {
       for (const { code, stderr } of [
         await remote(options).aws(["sqs", "list-queues"]),
