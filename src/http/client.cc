@@ -69,6 +69,7 @@ int before_write(void* context, char* /*peer*/, char* /*local*/, int /*peer_port
 
 Client::Fault fault_of(const Transfer& transfer, CURLcode code, long status) {
   if (transfer.forbidden && code == CURLE_COULDNT_CONNECT) return {"the address is not allowed", false, true};
+  if (code == CURLE_WRITE_ERROR) return {fmt::format("the reply is over {} MiB", Client::max_reply_bytes >> 20), true};
   const char* message = transfer.error[0] != '\0' ? transfer.error.data() : curl_easy_strerror(code);
   if (transfer.mail && status >= 400) return {fmt::format("SMTP {}: {}", status, message), true, status >= 550};
   return {.message = transfer.writes > 1 ? "the connection closed without a reply" : message,

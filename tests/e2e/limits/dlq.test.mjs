@@ -49,6 +49,15 @@ test("a file may be as large as its limit, and no larger", async (t) => {
   }
 });
 
+test("a reply may be 64 MiB, and no larger", async (t) => {
+  const scene = await startScene(t);
+  const replyWith = (bytes) => scene.proxy.on("ListQueues", () => ({ status: 200, body: "{}".padEnd(bytes) }));
+  replyWith(64 * MIB);
+  await scene.dlq(["ls"]);
+  replyWith(64 * MIB + 1);
+  assert.match((await scene.dlq(["ls"], { code: 2 })).stderr, /the reply is over 64 MiB/);
+});
+
 test("a time in a file that is out of all range is not taken for its opposite", async (t) => {
   const scene = await startScene(t);
   const dump = ["-9223372036854775808", "9223372036854775807"].map((SentTimestamp) =>
