@@ -142,8 +142,7 @@ aws::Error too_large(const queue::TooLarge& limit, std::string_view problem) {
 
 using SendResults = std::vector<std::expected<queue::Sent, queue::TooLarge>>;
 
-Reply<> send_all(Call& call, const queue::QueueName& name, std::span<queue::Outgoing> messages,
-                 SendResults& results) {
+Reply<> send_all(Call& call, const queue::QueueName& name, std::span<queue::Outgoing> messages, SendResults& results) {
   return call.on_queue(name, [messages, &results](queue::Queue& queue, queue::Turn& turn) -> Step {
     auto sent = send(queue, messages, turn);
     NIXIE_TRY(sent);
