@@ -21,7 +21,8 @@ std::size_t bytes_under(const aws::Node& node) {
 aws::Result<Expansion> Expansion::of(std::size_t bytes) {
   if (bytes <= small_expansion_bytes) return Expansion(0);
   Expansion share(bytes);
-  if ((expanded_bytes += bytes) <= most_expanded_bytes) return share;
+  const std::size_t total = expanded_bytes += bytes;
+  if (total <= most_expanded_bytes) return share;
   return aws::error(aws::Code::service_unavailable,
                     "The server is holding too many requests that are compressed or have many values. Try again.");
 }

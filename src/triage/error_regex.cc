@@ -25,7 +25,8 @@ Places after_constant(const Places& starts, std::string_view text, std::string_v
   for (const std::size_t start : starts) {
     const std::string_view rest = text.substr(start);
     const auto same = std::ranges::mismatch(constant, rest).in1 - constant.begin();
-    if ((steps_left -= 1 + same / 8) < 0) break;
+    steps_left -= 1 + same / 8;
+    if (steps_left < 0) break;
     if (same == std::ssize(constant)) ends.push_back(start + constant.size());
   }
   return ends;

@@ -109,6 +109,7 @@ const std::map<Key, Bytes> busy_catalog = [] {
 
 std::vector<std::string> each_record() {
   std::vector<std::string> seeds;
+  seeds.reserve(busy_catalog.size());
   for (const auto& [key, value] : busy_catalog) seeds.push_back(static_cast<char>(seeds.size()) + *value);
   return seeds;
 }
