@@ -103,8 +103,9 @@ aws::Result<std::vector<Publication::Version>> versions_of(PublishEntry& entry) 
     if (member.kind != aws::Node::Kind::text || member.text.empty()) continue;
     const auto protocol = topic::protocol_named(member.name);
     if (!protocol && member.name != "default") continue;
-    const auto earlier = std::ranges::find(versions, protocol, &Publication::Version::only_for);
-    (earlier != versions.end() ? *earlier : versions.emplace_back()) = {std::string(member.text), protocol};
+    auto version = std::ranges::find(versions, protocol, &Publication::Version::only_for);
+    if (version == versions.end()) version = versions.emplace(version);
+    *version = {std::string(member.text), protocol};
   }
   if (versions.front().text.empty())
     return invalid_parameter("Message Structure - No default entry in JSON message body");
