@@ -21,6 +21,11 @@ if(NIXIE_SANITIZE)
   add_link_options(-fsanitize=${NIXIE_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 
+# These two make coverage depend on addresses, and so a seeded run differ from the last.
+if(NIXIE_SANITIZE MATCHES fuzzer)
+  add_compile_options(-fno-sanitize=vptr -fno-sanitize-coverage=stack-depth)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
