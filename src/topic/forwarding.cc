@@ -62,11 +62,11 @@ std::string why_refused(const Subscription& subscription, const queue::Outbox::P
 }
 
 void rescue(Topics& topics, const Subscription& subscription, queue::Message message,
-            std::vector<queue::Attempt> attempts, Timestamp now) {
+            std::vector<queue::Attempt> attempts, Timestamp began, Timestamp now) {
   constexpr std::string_view ended = "The subscription ended before this was delivered.";
   if (message.death) attempts = message.death->attempts;
-  // It has been sent once already, and came back because the dead-letter queue does not exist.
-  if (!attempts.empty() && attempts.back().error == ended) return;
+  // This ending has sent it once already, and it came back because the dead-letter queue does not exist.
+  if (!attempts.empty() && attempts.back().error == ended && attempts.back().received_at >= began) return;
   if (attempts.size() == queue::max_attempts_kept) attempts.erase(attempts.begin());
   attempts.push_back({now, std::string(ended)});
   if (!message.death) return give_up(topics, subscription, std::move(message), std::move(attempts), now);
@@ -136,7 +136,8 @@ void send_dead_letter(Topics& topics, const Subscription& subscription, const qu
   }
 }
 
-queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, queue::Turn& turn) {
+queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, Timestamp began,
+                                    queue::Turn& turn) {
   queue::Queue* hidden = topics.catalog().find(subscription.name);
   if (hidden == nullptr || !subscription.settings.dead_letter_queue) return true;
   queue::Backlog& backlog = hidden->backlog;
@@ -153,7 +154,7 @@ queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscrip
     const queue::Snapshot letter = queue::Backlog::snapshot(*slot);
     const queue::Message message = letter.message();
     if (Label::of(queue::Content::decode(message.content)).type == Envelope::notification)
-      rescue(topics, subscription, message, slot->attempts(), turn.now);
+      rescue(topics, subscription, message, slot->attempts(), began, turn.now);
     backlog.remove(*slot);
   }
   return backlog.depth(turn.now).total() == 0;

@@ -38,8 +38,9 @@ void give_up(Topics& topics, const Subscription& subscription, queue::Message me
 void send_dead_letter(Topics& topics, const Subscription& subscription, const queue::Message& message);
 
 // For a subscription that is about to end: sends some of the letters that wait to its dead-letter queue, if it has
-// one. False if there are more, for another call once these have landed.
-[[nodiscard]] queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, queue::Turn& turn);
+// one. False if there are more, for another call once these have landed. `began` is the time of the first call.
+[[nodiscard]] queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, Timestamp began,
+                                                  queue::Turn& turn);
 
 // Empties the hidden queue of a subscription that is ending, and counts its letters as failed.
 void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now);

@@ -137,15 +137,15 @@ std::string unsubscribe_url(const Topics& topics, const Subscription& subscripti
                      subscription.proof);
 }
 
-queue::Outcome<bool> unsubscribe(Topics& topics, Subscription& subscription, queue::Turn& turn) {
-  auto rescued = rescue_waiting(topics, subscription, turn);
+queue::Outcome<bool> unsubscribe(Topics& topics, Subscription& subscription, Timestamp began, queue::Turn& turn) {
+  auto rescued = rescue_waiting(topics, subscription, began, turn);
   if (rescued.value_or(false)) topics.erase(subscription, turn.now);
   return rescued;
 }
 
-queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, queue::Turn& turn) {
+queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, Timestamp began, queue::Turn& turn) {
   for (const Subscription* subscription : topic.subscriptions) {
-    auto rescued = rescue_waiting(topics, *subscription, turn);
+    auto rescued = rescue_waiting(topics, *subscription, began, turn);
     if (!rescued.value_or(false)) return rescued;
   }
   topics.erase(topic, turn.now);
@@ -153,7 +153,7 @@ queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, queue::Turn& tur
 }
 
 queue::Outcome<bool> withdraw(Topics& topics, Subscription& subscription, std::string_view proof,
-                              std::string_view secret, queue::Turn& turn) {
+                              std::string_view secret, Timestamp began, queue::Turn& turn) {
   if (!is_same_secret(proof, subscription.proof)) return invalid_parameter("Token");
   // Everyone who may read a queue sees the link in its messages.
   if (subscription.link_refused || !is_posted(subscription.protocol)) {
@@ -162,7 +162,7 @@ queue::Outcome<bool> withdraw(Topics& topics, Subscription& subscription, std::s
         "This subscription was confirmed by a signed request, so only the Unsubscribe action can end it.");
   }
   if (subscription.standing != Standing::confirmed) return true;
-  auto rescued = rescue_waiting(topics, subscription, turn);
+  auto rescued = rescue_waiting(topics, subscription, began, turn);
   if (!rescued.value_or(false)) return rescued;
   drop_waiting(topics, subscription, turn.now);
   subscription.standing = Standing::withdrawn;

@@ -33,12 +33,13 @@ struct Application {
 [[nodiscard]] std::string unsubscribe_url(const Topics& topics, const Subscription& subscription);
 
 // The ways to end subscriptions. Letters that still wait go to their dead-letter queues first, a batch in each call, so
-// each returns false until it has been called often enough.
-[[nodiscard]] queue::Outcome<bool> unsubscribe(Topics& topics, Subscription& subscription, queue::Turn& turn);
-[[nodiscard]] queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, queue::Turn& turn);
+// each returns false until it has been called often enough. `began` is the time of the first call.
+[[nodiscard]] queue::Outcome<bool> unsubscribe(Topics& topics, Subscription& subscription, Timestamp began,
+                                               queue::Turn& turn);
+[[nodiscard]] queue::Outcome<bool> delete_topic(Topics& topics, Topic& topic, Timestamp began, queue::Turn& turn);
 
 // What that link does, for a webhook or a mail address. It is told, and given a link that undoes this.
 [[nodiscard]] queue::Outcome<bool> withdraw(Topics& topics, Subscription& subscription, std::string_view proof,
-                                            std::string_view secret, queue::Turn& turn);
+                                            std::string_view secret, Timestamp began, queue::Turn& turn);
 
 }  // namespace nixie::topic

@@ -81,10 +81,10 @@ Reply<http::Response> follow_link(Call& call) {
   }
   const std::string secret = topic::new_secret();
   bool asks_first = false;
-  auto withdrawal = until_ended([&](bool& ended) {
+  auto withdrawal = until_ended([&](Ending& ending) {
     return on_subscription(call, arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) {
       asks_first = is_mail(subscription.protocol) && call.request.method == "GET";
-      return note_end(asks_first ? true : withdraw(topics, subscription, token, secret, turn), ended);
+      return ending.note(asks_first ? true : withdraw(topics, subscription, token, secret, ending.began(turn), turn));
     });
   });
   NIXIE_CO_TRY(co_await withdrawal);

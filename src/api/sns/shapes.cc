@@ -61,9 +61,9 @@ Reply<> on_subscription(Call& call, std::string_view arn,
   co_return co_await visit;
 }
 
-Reply<Nothing> until_ended(std::function<Reply<>(bool& ended)> round) {
-  for (bool ended = false; !ended;) {
-    auto taken = round(ended);
+Reply<Nothing> until_ended(std::function<Reply<>(Ending&)> round) {
+  for (Ending ending; !ending.is_over();) {
+    auto taken = round(ending);
     const aws::Result<> result = co_await taken;
     if (!result && result.error().code == aws::Code::sns_not_found) break;
     NIXIE_CO_TRY(result);
@@ -71,9 +71,14 @@ Reply<Nothing> until_ended(std::function<Reply<>(bool& ended)> round) {
   co_return Nothing();
 }
 
-Step note_end(queue::Outcome<bool> outcome, bool& ended) {
-  NIXIE_TRY(outcome);
-  ended = *outcome;
+Timestamp Ending::began(const queue::Turn& turn) {
+  if (began_ == never) began_ = turn.now;
+  return began_;
+}
+
+Step Ending::note(queue::Outcome<bool> ended) {
+  NIXIE_TRY(ended);
+  over_ = *ended;
   return {};
 }
 

@@ -54,11 +54,24 @@ Reply<> on_subscription(Call& call, std::string_view arn,
 Reply<SubscriptionReply> confirm_with_token(Call& call, std::string_view topic_arn, std::string_view token,
                                             bool refuse_link);
 
-// For an action that ends something, in as many rounds as it takes to set `ended`. What is missing has ended already.
-Reply<Nothing> until_ended(std::function<Reply<>(bool& ended)> round);
+// What the rounds of an action that ends something share.
+class Ending {
+ public:
+  // The time of the first round.
+  [[nodiscard]] Timestamp began(const queue::Turn& turn);
 
-// The end of a round's work on the shard.
-[[nodiscard]] Step note_end(queue::Outcome<bool> outcome, bool& ended);
+  // The end of a round's work on the shard.
+  [[nodiscard]] Step note(queue::Outcome<bool> ended);
+
+  [[nodiscard]] bool is_over() const { return over_; }
+
+ private:
+  Timestamp began_ = never;
+  bool over_ = false;
+};
+
+// Runs as many rounds as it takes. What is missing has ended already.
+Reply<Nothing> until_ended(std::function<Reply<>(Ending&)> round);
 
 // Each adds the actions of the file that it is named after.
 void add_listings(Actions& actions);

@@ -150,9 +150,9 @@ Reply<SubscriptionReply> confirm_subscription(Call& call, ConfirmRequest& reques
 }
 
 Reply<Nothing> unsubscribe(Call& call, SubscriptionRequest& request) {
-  return until_ended([&](bool& ended) {
+  return until_ended([&](Ending& ending) {
     return on_subscription(call, request.arn, [&](Topics& topics, Subscription& subscription, queue::Turn& turn) {
-      return note_end(topic::unsubscribe(topics, subscription, turn), ended);
+      return ending.note(topic::unsubscribe(topics, subscription, ending.began(turn), turn));
     });
   });
 }

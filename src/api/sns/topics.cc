@@ -71,9 +71,9 @@ Reply<TopicRequest> create_topic(Call& call, CreateTopicRequest& request) {
 }
 
 Reply<Nothing> delete_topic(Call& call, TopicRequest& request) {
-  return until_ended([&](bool& ended) {
+  return until_ended([&](Ending& ending) {
     return on_topic(call, request.arn, [&](Topics& topics, Topic& doomed, queue::Turn& turn) {
-      return note_end(topic::delete_topic(topics, doomed, turn), ended);
+      return ending.note(topic::delete_topic(topics, doomed, ending.began(turn), turn));
     });
   });
 }

@@ -126,6 +126,13 @@ serverTest("a dead letter whose subscription has ended stays where it is", async
   assert.deepEqual(await dlq.listBodies(), ["hello"]);
 });
 
+/** Waits until the metrics of any node match. */
+const reports = (server, pattern) =>
+  eventually(async () => {
+    const pages = await Promise.all(server.urls.map((url) => request(`${url}/metrics`)));
+    assert.match(pages.map((page) => page.text).join(""), pattern);
+  });
+
 /** A webhook that takes one notification, for its link, and then fails `count` more. */
 async function stuckWebhook(server, t, count) {
   const [topic, hook, dlq] = [await createTopic(server), await startWebhook(t), await createQueue(server, "dlq")];
@@ -133,10 +140,7 @@ async function stuckWebhook(server, t, count) {
   const subscription = await hook.join(topic, { ...deadLettersTo(dlq), DeliveryPolicy });
   await topic.publish("first");
   const link = JSON.parse((await hook.received(1))[0].body).UnsubscribeURL;
-  await eventually(async () => {
-    const pages = await Promise.all(server.urls.map((url) => request(`${url}/metrics`)));
-    assert.match(pages.map((page) => page.text).join(""), /^nixie_topic_delivered_total\S* 1$/m);
-  });
+  await reports(server, /^nixie_topic_delivered_total\S* 1$/m);
   hook.answer = () => 503;
   const messages = numbered(count).map((Message) => ({ Message }));
   for (let start = 0; start < count; start += 10) await topic.publishBatch(messages.slice(start, start + 10));
@@ -159,6 +163,17 @@ for (const [name, [count, end]] of Object.entries(ENDINGS)) {
     assert.equal(dead.at(-1).Death.Attempts.at(-1).Error, "The subscription ended before this was delivered.");
   });
 }
+
+serverTest("letters that found no DLQ at one ending reach it at the next", async (server, t) => {
+  const { dlq, subscription, link } = await stuckWebhook(server, t, 20);
+  await dlq.call("deleteQueue");
+  await click(link);
+  await reports(server, /^nixie_topic_failed_to_redrive_total\S* [1-9]/m);
+  const remade = await createQueue(server, "dlq");
+  await subscription.end();
+  const dead = await deadLetters(remade, 20);
+  assert.deepEqual(dead.map(({ Body }) => JSON.parse(Body).Message).sort(), numbered(20).sort());
+});
 
 serverTest("a subscription can end although its DLQ has gone", async (server, t) => {
   const { topic, dlq, subscription } = await stuckWebhook(server, t, 1100);
