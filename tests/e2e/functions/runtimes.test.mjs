@@ -111,7 +111,13 @@ for (const [kind, fault] of Object.entries({ rejection: "Promise.reject(error)",
       await ends(second);
       // Now the error races with the next event.
       for (let round = 0; round < 4; ++round) {
-        process.kill(await fn.result({ act: "leave" }), "SIGUSR2");
+        const worker = await fn.result({ act: "leave" });
+        try {
+          process.kill(worker, "SIGUSR2");
+        } catch (error) {
+          // The last round's error may have ended it already.
+          assert.equal(error.code, "ESRCH");
+        }
         await fn.result();
       }
     },
