@@ -47,5 +47,5 @@ function fanOut(name, raw, messages, times) {
 
 export const topicCells = {
   fanout: fanOut("Fan-out to four queues, raw", true, 20_000, 3),
-  signed: fanOut("Fan-out to four queues, in signed envelopes", false, 5000, 1),
+  signed: fanOut("Fan-out to four queues, in signed envelopes", false, 5000, 3),
 };
