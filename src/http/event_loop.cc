@@ -19,7 +19,10 @@ namespace {
 
 namespace asio = boost::asio;
 
+using SteadyClock = std::chrono::steady_clock;
+
 constexpr std::chrono::milliseconds longest_wait_for_a_lull{1};
+constexpr std::chrono::microseconds longest_spin{100};
 
 class LoopTimer final : public Timer {
  public:
@@ -66,16 +69,31 @@ struct EventLoop::State {
   std::thread thread;
   std::vector<Action> for_a_lull;
 
+  bool last_wait_was_short = false;
+
   void run() {
     while (!context.stopped()) {
       if (for_a_lull.empty()) {
-        context.run_one();
+        run_next();
         continue;
       }
-      const auto deadline = std::chrono::steady_clock::now() + longest_wait_for_a_lull;
-      while (context.poll_one() > 0 && std::chrono::steady_clock::now() < deadline) continue;
+      const auto deadline = SteadyClock::now() + longest_wait_for_a_lull;
+      while (context.poll_one() > 0 && SteadyClock::now() < deadline) continue;
       for (Action& action : std::exchange(for_a_lull, {})) action();
     }
+  }
+
+  // Waking a core that has gone to sleep costs more than a request does. So while work keeps coming soon after the
+  // last, the thread looks for it instead of sleeping, and lets any other thread have the core meanwhile.
+  void run_next() {
+    if (context.poll_one() > 0) return;
+    const auto soon = SteadyClock::now() + longest_spin;
+    while (last_wait_was_short && SteadyClock::now() < soon) {
+      std::this_thread::yield();
+      if (context.poll_one() > 0) return;
+    }
+    context.run_one();
+    last_wait_was_short = SteadyClock::now() < soon;
   }
 };
 

@@ -96,6 +96,19 @@ class World {
     home.crash();
   }
 
+  void publish_and_delete_topic() {
+    publish_one();
+    queue::Turn turn{now};
+    ASSERT_TRUE(delete_topic(topics(), topic(), now, turn).value());
+    commit_home();
+  }
+
+  [[nodiscard]] bool keeps_no_subscription() const {
+    return queue::records_in(home.records, range_of(queue::RecordType::subscription)).empty() &&
+           queue::records_in(home.records, range_of(queue::RecordType::lane)).empty();
+  }
+
+  [[nodiscard]] const QueueName& name() const { return name_; }
   [[nodiscard]] Topics& topics() const { return home.catalog->annex<Topics>(); }
   [[nodiscard]] Topic& topic() const { return *topics().find(name_); }
 
@@ -172,8 +185,7 @@ TEST(FanOut, AMessageRefusedAfterItsSubscriptionEndedGoesToTheDeadLetterQueue) {
   EXPECT_TRUE(world.topic().subscriptions.empty());
   world.finish();
   EXPECT_EQ(world.away.bodies("missing-dlq"), world.acknowledged);
-  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::subscription)).empty());
-  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::lane)).empty());
+  EXPECT_TRUE(world.keeps_no_subscription());
 }
 
 TEST(FanOut, WhatArrivesAtATopicIsSignedInChoresBeforeAnyOfItIsSent) {
@@ -207,13 +219,37 @@ TEST(FanOut, WhatArrivesAtATopicIsSignedInChoresBeforeAnyOfItIsSent) {
   for (const std::string& body : bodies) EXPECT_TRUE(Envelope::of_json(body).certificate_url->starts_with("/"));
 }
 
-TEST(FanOut, DeletingATopicLeavesNothingOfItsEndedSubscriptions) {
+TEST(FanOut, AMessageRefusedAfterItsTopicWasDeletedGoesToTheDeadLetterQueue) {
+  for (const bool unsubscribed : {false, true}) {
+    for (const bool crashes : {false, true}) {
+      SCOPED_TRACE(fmt::format("unsubscribed: {}, crashes: {}", unsubscribed, crashes));
+      World world(0);
+      if (unsubscribed) world.publish_and_unsubscribe();
+      world.publish_and_delete_topic();
+      if (crashes) world.home.crash();
+      world.finish();
+      EXPECT_EQ(world.away.bodies("missing-dlq"), std::vector{world.acknowledged.front()});
+      EXPECT_TRUE(world.keeps_no_subscription());
+    }
+  }
+}
+
+TEST(FanOut, ANewTopicIsNotChargedWithTheFailuresOfADeletedOneOfItsName) {
   World world(0);
-  world.publish_and_unsubscribe();
-  world.topics().erase(world.topic(), now);
+  world.publish_and_delete_topic();
+  ASSERT_TRUE(world.topics().create(QueueId{2}, world.name()));
   world.finish();
-  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::subscription)).empty());
-  EXPECT_TRUE(queue::records_in(world.home.records, range_of(queue::RecordType::lane)).empty());
+  EXPECT_EQ(world.away.bodies("missing-dlq"), world.acknowledged);
+  EXPECT_TRUE(world.home.catalog->commons().meters.of(world.name()).readings.empty());
+}
+
+TEST(FanOut, AResetSendsNoDeadLetters) {
+  World world(0);
+  world.publish_and_delete_topic();
+  world.home.catalog->clear(now);
+  world.finish();
+  EXPECT_TRUE(world.away.bodies("missing-dlq").empty());
+  EXPECT_TRUE(world.keeps_no_subscription());
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 using queue::Measure;
 
 void count(Topics& topics, const Subscription& subscription, Measure measure, std::size_t messages = 1) {
+  if (subscription.topic == nullptr) return;
   topics.catalog()
       .commons()
       .meters.of(subscription.topic->name)

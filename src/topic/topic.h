@@ -45,7 +45,7 @@ enum class Standing : std::uint8_t {
 struct Subscription {
   QueueId id{};  // the source of its lanes
   QueueName name;
-  Topic* topic = nullptr;
+  Topic* topic = nullptr;  // null only if it has ended, and the topic has been deleted
   Protocol protocol = Protocol::sqs;
   std::string endpoint;
   std::optional<QueueName> target;  // the endpoint, if it is a queue or a function

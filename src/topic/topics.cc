@@ -116,23 +116,25 @@ void Topics::store(const Subscription& subscription) {
 void Topics::restore_subscription(const Record& record) {
   ByteReader in = queue::read_record(*record.value);
   const auto topic = topics_by_id_.find(QueueId{in.fixed()});
-  if (topic == topics_by_id_.end()) throw DamagedRecord("a subscription belongs to no topic");
-  Subscription& s = insert({.id = queue::fields_of(record.key).queue,
-                            .name = queue::stored_queue_name(in.text()),
-                            .topic = topic->second,
-                            .protocol = in.choice(Protocol::email_json),
-                            .endpoint = std::string(in.text()),
-                            .principal = std::string(in.text()),
-                            .standing = in.choice(Standing::ended),
-                            .token = std::string(in.text()),
-                            .token_expires = in.time(),
-                            .proof = std::string(in.text()),
-                            .link_refused = in.flag()});
+  Subscription s{.id = queue::fields_of(record.key).queue,
+                 .name = queue::stored_queue_name(in.text()),
+                 .topic = topic == topics_by_id_.end() ? nullptr : topic->second,
+                 .protocol = in.choice(Protocol::email_json),
+                 .endpoint = std::string(in.text()),
+                 .principal = std::string(in.text()),
+                 .standing = in.choice(Standing::ended),
+                 .token = std::string(in.text()),
+                 .token_expires = in.time(),
+                 .proof = std::string(in.text()),
+                 .link_refused = in.flag()};
+  if (s.topic == nullptr && s.standing != Standing::ended) throw DamagedRecord("a subscription belongs to no topic");
+  const QueueName topic_name = queue::stored_queue_name(s.name.arn().substr(0, s.name.arn().rfind(':')));
   s.target = target_of(s.protocol, s.endpoint);
-  s.settings = stored_settings(SubscriptionSettings().with(in.map(), s.topic->name, s.protocol, s.endpoint));
+  s.settings = stored_settings(SubscriptionSettings().with(in.map(), topic_name, s.protocol, s.endpoint));
   watch_token(s);
   const queue::Queue* hidden = catalog_.find(s.name);
   if (hidden != nullptr && hidden->backlog.depth(Timestamp()).total() > 0) post_due_.set(s.id, Timestamp());
+  insert(std::move(s));
 }
 
 void Topics::watch_token(const Subscription& subscription) {
@@ -163,10 +165,9 @@ void Topics::forget(const Subscription& ended) {
 
 void Topics::erase(Topic& topic, Timestamp now) {
   for (Subscription* subscription : std::exchange(topic.subscriptions, {})) erase(*subscription, now);
-  for (auto next = ended_.begin(); next != ended_.end();) {
-    const Subscription& ended = (next++)->second;
-    if (ended.topic == &topic) forget(ended);
-  }
+  const std::string prefix = topic.name.arn() + ':';
+  for (auto next = ended_.lower_bound(prefix); next != ended_.end() && next->first.starts_with(prefix); ++next)
+    next->second.topic = nullptr;
   queue::Commons& commons = catalog_.commons();
   topic.deduplication.clear();
   commons.meters.forget(topic.name);
@@ -224,6 +225,7 @@ void Topics::load(const queue::Scan& scan) {
 // The signing key stays, as subscribers may have kept its certificate.
 void Topics::clear(Timestamp now) {
   while (!topics_.empty()) erase(topics_.begin()->second, now);
+  while (!ended_.empty()) forget(ended_.begin()->second);
 }
 
 void Topics::upkeep(queue::Turn& turn) {

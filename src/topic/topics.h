@@ -51,9 +51,8 @@ class Topics final : public queue::Annex {
   // For a FIFO topic that has taken a message.
   void store_progress(const Topic& topic) { unflushed_.insert(topic.id); }
 
+  // Messages that are on their way still go to their subscription's dead-letter queue if they are refused.
   void erase(Topic& topic, Timestamp now);
-
-  // Its messages that are on their way are still counted, and go to its dead-letter queue if they are refused.
   void erase(Subscription& subscription, Timestamp now);
 
   // There is one from before the first subscription. A second is not adopted.
