@@ -8,6 +8,7 @@ interface DescribedQueue {
   InFlight: number;
   Delayed: number;
   OldestAt?: number;
+  ArrivalMark: string;
   DeadLetterTargetArn?: string;
   MaxReceiveCount?: number;
 }

@@ -23,7 +23,9 @@ export function Triage({ queue, catalog, changed }: QueueProps) {
   const [task, setTask] = useState<Task>();
   const [tasksDone, setTasksDone] = useState(0);
   const follows = queue.depth <= FOLLOWED_DEPTH;
-  const version = `${tasksDone} ${follows && queue.depth}`;
+  // The depth alone would miss messages that came as others went.
+  const contents = [queue.Visible, queue.InFlight, queue.Delayed, queue.ArrivalMark].join();
+  const version = `${tasksDone} ${follows && contents}`;
   const filter = { Where: where, Search: q?.trim() || undefined };
   const pages = useMessagePages(queue.Name, filter, version);
   const messages = pages.loaded.value?.messages ?? [];

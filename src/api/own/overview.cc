@@ -18,6 +18,7 @@ struct DescribedQueue {
   std::string arn;
   queue::Depth depth;
   Timestamp oldest;
+  queue::Sequence end = 0;
   std::string dead_letter_target;  // empty if it has none
   std::uint32_t max_receive_count = 0;
 
@@ -28,6 +29,7 @@ struct DescribedQueue {
     field("InFlight", depth.in_flight);
     field("Delayed", depth.delayed);
     if (depth.total() > 0 && oldest != never) field("OldestAt", epoch_millis(oldest));
+    field("ArrivalMark", std::to_string(end));
     if (dead_letter_target.empty()) return;
     field("DeadLetterTargetArn", dead_letter_target);
     field("MaxReceiveCount", max_receive_count);
@@ -85,7 +87,8 @@ queue::Outcome<Overview> overview_of_shard(queue::Catalog& catalog, queue::Turn&
     queue::Queue& queue = *catalog.find(id);
     const auto& policy = queue.config.redrive;
     overview.queues.push_back({queue.name.arn(), depth_of(queue, turn.now), queue.backlog.oldest_arrival(),
-                               policy ? policy->target.arn() : "", policy ? policy->max_receive_count : 0});
+                               queue.backlog.end(), policy ? policy->target.arn() : "",
+                               policy ? policy->max_receive_count : 0});
   }
   return overview;
 }

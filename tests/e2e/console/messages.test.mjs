@@ -180,3 +180,14 @@ consoleTest("setting a field changes no other byte of any JSON", async (tab, ser
     shapes.map((shape) => shape.replace("HERE", "9007199254740993")),
   );
 });
+
+consoleTest("the list follows a queue whose messages change while its depth stays", async (tab, server) => {
+  const { dlq } = await createPair(server, { dead: ["before"] });
+  await tab.open("queues/jobs-dlq");
+  await tab.listsBodies(["before"]);
+  await tab.page.context().setOffline(true);
+  await dlq.drain();
+  await dlq.send("after");
+  await tab.page.context().setOffline(false);
+  await tab.listsBodies(["after"]);
+});

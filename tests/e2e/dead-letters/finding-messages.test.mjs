@@ -92,11 +92,14 @@ serverTest("DescribeQueues gives depths, ages and policies, page by page", async
   const { Now, Regions, Queues, NextToken } = await server.action("DescribeQueues", {});
   assert.deepEqual([Regions, NextToken], [[REGION], undefined]);
   const empty = { Visible: 0, InFlight: 0, Delayed: 0 };
-  const [idle, , { OldestAt, ...dead }] = Queues;
+  const [{ ArrivalMark: idleMark, ...idle }, , { OldestAt, ArrivalMark, ...dead }] = Queues;
   assert.deepEqual(idle, { Name: "idle", Arn: source.arn.replace("jobs", "idle"), ...empty });
   assert.deepEqual([Queues[1].Delayed, Queues[1].DeadLetterTargetArn, Queues[1].MaxReceiveCount], [1, dlq.arn, 1]);
   assert.deepEqual(dead, { Name: dlq.name, Arn: dlq.arn, ...empty, Visible: 1, InFlight: 1 });
   assert.ok(Now - OldestAt >= 600_000 && Now - OldestAt < 700_000);
+  await dlq.send("three");
+  const marks = (await server.action("DescribeQueues", {})).Queues.map((queue) => queue.ArrivalMark);
+  assert.deepEqual([marks[0] === idleMark, marks[2] === ArrivalMark], [true, false]);
 
   const names = range(1100).map((n) => `q${String(n).padStart(4, "0")}`);
   for (const QueueName of names) await jsonCall(server.url, "AmazonSQS.CreateQueue", { QueueName });
