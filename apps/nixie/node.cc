@@ -33,7 +33,7 @@ void refuse_other_user(const http::Request& request, http::Respond respond) {
 
 Node::Node(const Options& options) : options_(options) {
   for (int i = loop_count(); i > 0; --i)
-    loops_.push_back(std::make_unique<http::EventLoop>("nixie-loop", http::EventLoop::Priority::urgent));
+    loops_.push_back(std::make_unique<http::EventLoop>("nixie-loop", http::EventLoop::Priority::serving));
 }
 
 Node::~Node() {

@@ -23,6 +23,8 @@ using SteadyClock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds longest_wait_for_a_lull{1};
 constexpr std::chrono::microseconds longest_spin{100};
+constexpr std::chrono::microseconds longest_yield{500};
+constexpr std::chrono::milliseconds rest_on_a_busy_core{250};
 
 class LoopTimer final : public Timer {
  public:
@@ -56,8 +58,9 @@ void schedule_this_thread(EventLoop::Priority priority) {
   if (priority == EventLoop::Priority::background) {
     attributes.policy = SCHED_BATCH;
     attributes.nice += 5;
+  } else {
+    attributes.slice_nanoseconds = 300'000;
   }
-  if (priority == EventLoop::Priority::urgent) attributes.slice_nanoseconds = 300'000;
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
@@ -68,8 +71,9 @@ struct EventLoop::State {
   asio::executor_work_guard<asio::io_context::executor_type> keep_running{context.get_executor()};
   std::thread thread;
   std::vector<Action> for_a_lull;
-
+  bool spins = false;
   bool last_wait_was_short = false;
+  SteadyClock::time_point spin_again_at;
 
   void run() {
     while (!context.stopped()) {
@@ -84,20 +88,28 @@ struct EventLoop::State {
   }
 
   // Waking a core that has gone to sleep costs more than a request does. So while work keeps coming soon after the
-  // last, the thread looks for it instead of sleeping, and lets any other thread have the core meanwhile.
+  // last, the thread looks for it instead of sleeping.
   void run_next() {
-    if (context.poll_one() > 0) return;
-    const auto soon = SteadyClock::now() + longest_spin;
-    while (last_wait_was_short && SteadyClock::now() < soon) {
+    const auto began = SteadyClock::now();
+    if (!last_wait_was_short || began < spin_again_at || !spin_from(began)) context.run_one();
+    last_wait_was_short = spins && SteadyClock::now() < began + longest_spin;
+  }
+
+  // Whether it found work. Any other thread may have the core meanwhile. One that keeps it would delay every request,
+  // where waking from sleep takes the core at once.
+  bool spin_from(SteadyClock::time_point began) {
+    while (context.poll_one() == 0) {
+      const auto yielded = SteadyClock::now();
+      if (yielded > began + longest_spin) return false;
       std::this_thread::yield();
-      if (context.poll_one() > 0) return;
+      if (SteadyClock::now() > yielded + longest_yield) spin_again_at = yielded + rest_on_a_busy_core;
     }
-    context.run_one();
-    last_wait_was_short = SteadyClock::now() < soon;
+    return true;
   }
 };
 
 EventLoop::EventLoop(const std::string& thread_name, Priority priority) : state_(std::make_unique<State>()) {
+  state_->spins = priority == Priority::serving;
   state_->thread = std::thread([this, priority] {
     schedule_this_thread(priority);
     state_->run();

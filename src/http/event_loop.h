@@ -14,7 +14,8 @@ namespace nixie::http {
 // A thread that runs posted actions, timers and sockets.
 class EventLoop final : public Executor {
  public:
-  enum class Priority { urgent, normal, background };
+  // A serving loop is urgent, and also stays awake between requests that follow each other closely.
+  enum class Priority { serving, urgent, normal, background };
 
   explicit EventLoop(const std::string& thread_name, Priority priority = Priority::normal);
   ~EventLoop() override;
