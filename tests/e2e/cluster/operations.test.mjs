@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { after, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { makeCertificate } from "../deployment/certificate.mjs";
 import { allow, credentialsOf, isAllowed, keyFileText, scratchFile } from "../deployment/keys.mjs";
 import { sqsClient } from "../support/clients.mjs";
@@ -86,7 +85,11 @@ test("every node stops on a rewound database, and none starts until the loss is 
   const queue = await createQueue(cluster);
   const backup = await postgres.copy();
   await queue.send("acknowledged");
-  await sleep(600); // for a renewal of each lease that the backup lacks
+  // By a node's second renewal, it has heard of one that the backup lacks.
+  const renewals = async () =>
+    (await postgres.sql("SELECT beats FROM nixie_nodes ORDER BY id")).split("\n").map(Number);
+  const before = await renewals();
+  await eventually(async () => assert.ok((await renewals()).every((count, node) => count >= before[node] + 2)));
   await postgres.crash();
   postgres.folder = backup.folder;
   await postgres.start();

@@ -54,9 +54,12 @@ serverTest("retry: a lapsed timeout is a failure too, and the wait comes on top 
   await server.advance(HOUR - SLACK);
   await queue.assertDepth({ inFlight: 100 });
   await server.advance(5 * HOUR);
-  const early = (await queue.drain()).length;
+  let early = 0;
+  await eventually(async () => {
+    early += (await queue.drain()).length;
+    await queue.assertDepth({ delayed: 100 - early });
+  });
   assert.ok(early > 10 && early < 90, `${early}`);
-  await queue.assertDepth({ delayed: 100 - early });
   await server.advance(5 * HOUR + SLACK);
   await queue.assertDepth({ visible: 100 - early });
 });

@@ -4,6 +4,7 @@ import { describe } from "node:test";
 import { crashDuring } from "../support/crashes.mjs";
 import { TYPES, assertSameItems, chunks, createPair, numbered, range } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
+import { eventually } from "../support/wait.mjs";
 
 const DURABLE = { durable: true, protocol: "bulk" };
 
@@ -20,13 +21,20 @@ describe("kill -9", { concurrency: 2 }, () => {
 
     serverTest(`${type}: a move task resumes, with its handle and its count`, DURABLE, async (server) => {
       const pair = await withDead(server, 1500);
-      const { TaskHandle } = await pair.dlq.startMove({ MaxNumberOfMessagesPerSecond: 500 });
+      // The first task is slow enough to outlast any restart.
+      const { TaskHandle } = await pair.dlq.startMove({ MaxNumberOfMessagesPerSecond: 10 });
       await server.restart();
-      assert.equal((await pair.dlq.moveTasks())[0].TaskHandle, TaskHandle);
-      await pair.dlq.moveReaches("RUNNING", 100);
+      const resumed = await pair.dlq.moveReaches("RUNNING");
+      assert.equal(resumed.TaskHandle, TaskHandle);
+      await pair.dlq.moveReaches("RUNNING", resumed.ApproximateNumberOfMessagesMoved + 2);
+      await server.sqs.cancelMessageMoveTask({ TaskHandle });
+      const rest = 1500 - (await pair.dlq.moveReaches("CANCELLED")).ApproximateNumberOfMessagesMoved;
+
+      await pair.dlq.startMove({ MaxNumberOfMessagesPerSecond: 500 });
+      await eventually(async () => assert.ok((await pair.dlq.moveTasks())[0].ApproximateNumberOfMessagesMoved >= 100));
       await server.restart();
       const task = await pair.dlq.moveReaches("COMPLETED");
-      assert.deepEqual([task.ApproximateNumberOfMessagesMoved, task.ApproximateNumberOfMessagesToMove], [1500, 1500]);
+      assert.deepEqual([task.ApproximateNumberOfMessagesMoved, task.ApproximateNumberOfMessagesToMove], [rest, rest]);
       await server.restart();
       assert.deepEqual(await pair.dlq.moveTasks(), [task]);
       await assertAllHome(pair, numbered(1500));

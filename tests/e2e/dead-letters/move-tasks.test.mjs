@@ -75,21 +75,23 @@ describe("move tasks", { concurrency: 6 }, () => {
   });
 
   sqsTest("a running task shows its handle, destination and rate, and keeps the rate", async (server) => {
-    const { dlq } = await createPair(server, { dead: numbered(4) });
+    const { dlq } = await createPair(server, { dead: numbered(100) });
     const target = await createQueue(server, "target");
     const start = performance.now();
     const { TaskHandle } = await dlq.startMove({ DestinationArn: target.arn, ...SLOWLY });
     assert.match(atob(TaskHandle), new RegExp(`^\\{"taskId":"[0-9a-f-]{36}","sourceArn":"${dlq.arn}"\\}$`));
     const [task] = await dlq.moveTasks();
     assert.deepEqual([task.Status, task.TaskHandle, task.DestinationArn], ["RUNNING", TaskHandle, target.arn]);
-    assert.deepEqual([task.MaxNumberOfMessagesPerSecond, task.ApproximateNumberOfMessagesToMove], [1, 4]);
+    assert.deepEqual([task.MaxNumberOfMessagesPerSecond, task.ApproximateNumberOfMessagesToMove], [1, 100]);
     await invalid(
       dlq.startMove(),
       "There is already a task running. Only one active task is allowed for a source queue arn at a given time.",
     );
-    assert.equal((await dlq.moveReaches("COMPLETED")).TaskHandle, undefined);
+    await dlq.moveReaches("RUNNING", 4);
     assert.ok(performance.now() - start > 2990);
-    await target.assertDepth({ visible: 4 });
+    await server.advance(100);
+    assert.equal((await dlq.moveReaches("COMPLETED")).TaskHandle, undefined);
+    await target.assertDepth({ visible: 100 });
   });
 
   sqsTest("a cancelled task stops, moves nothing back, and makes way for another", async (server) => {

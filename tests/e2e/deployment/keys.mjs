@@ -6,7 +6,7 @@ import { SignatureV4 } from "@smithy/signature-v4";
 import { sqsClient } from "../support/clients.mjs";
 import { request } from "../support/http.mjs";
 import { REGION, scratchFolder } from "../support/processes.mjs";
-import { startServer } from "../support/server.mjs";
+import { balanced, startServer } from "../support/server.mjs";
 
 export const ROLES = ["admin", "operator", "producer", "consumer", "viewer"];
 
@@ -34,6 +34,8 @@ export function keyFileText(policies = {}) {
 export async function startGuarded(t, policies, { args = [], ...options } = {}) {
   const keyFile = scratchFile(keyFileText(policies));
   const server = await startServer(t, { args: ["--keys", keyFile, ...args], ...options });
+  const nodes = server.urls.map((url) => ({ url }));
+  if (nodes.length > 1) await balanced(nodes, (url, target) => signedCall({ url }, "admin", target));
   return Object.assign(server, { keyFile, as: (id) => sqsClient(server.url, { credentials: credentialsOf(id) }) });
 }
 

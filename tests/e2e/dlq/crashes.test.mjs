@@ -13,11 +13,15 @@ const numbersIn = (dump) =>
     .map((one) => JSON.parse(one.Body).n)
     .sort((a, b) => a - b);
 
-/** Runs `dlq` and kills it during its `nth` call of the action: after the server has acted, if `landed`. */
+/**
+ * Runs `dlq` and kills it during its `nth` call of the action: after the server has acted, if `landed`. Later calls
+ * get nowhere, so that how much is left does not depend on how soon the kill comes.
+ */
 async function killDuring(scene, args, action, nth, landed) {
   let count = 0;
   const open = [];
   const serve = async (call) => {
+    if (count >= nth) return child.exited.then(() => DROP);
     const chosen = (action === "*" || call.action === action) && ++count === nth;
     const reply = chosen && !landed ? DROP : await call.forward();
     if (chosen) await child.signal("SIGKILL");
@@ -178,7 +182,8 @@ describe("on Nixie", { concurrency: 2 }, () => {
       const scene = await startScene(t, { nixie: true, durable: true });
       await scene.incident(fifo ? grouped(1500, 5) : numbered(1500));
       const before = await scene.peek(dlq);
-      const command = ["redrive", dlq, "--rate", "1000", "--edit", ".body.fixed = true"];
+      // At this rate no call has more than 100 messages, however long the last one took.
+      const command = ["redrive", dlq, "--rate", "500", "--max-rate", "500", "--edit", ".body.fixed = true"];
       for (const landed of [true, false]) await killDuring(scene, command, "RedriveMessages", 2, landed);
 
       // The server dies once with a move under way, and once when it has moved but not yet told dlq.

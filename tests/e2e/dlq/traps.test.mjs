@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { eventually } from "../support/wait.mjs";
 import { DROP, failEntries, ok, refusal } from "./proxy.mjs";
 import { balance, byGroup, FAST, grouped, jsonLines, numbered, range, startScene, text } from "./scene.mjs";
 
@@ -193,26 +194,29 @@ describe("batches and leases", { concurrency: 4 }, () => {
 
   test("a slow run renews its leases, and receives no faster than it delivers", async (t) => {
     const scene = await incident(t, numbered(100));
-    let lead = 0;
-    scene.proxy.on("ReceiveMessage", ({ number }) => {
-      lead = Math.max(lead, Math.min(number * 10, 100) - scene.proxy.entries("SendMessageBatch").length);
+    // dlq's sends are the clock, because they fall behind when it is starved: at 25 a second, 50 fill a lease.
+    const sent = () => scene.proxy.entries("SendMessageBatch").length;
+    let [lead, kept, leasedAt, longestLease] = [0, undefined, 0, 0];
+    scene.proxy.on("ReceiveMessage", async ({ number, input, forward }) => {
+      lead = Math.max(lead, Math.min(number * 10, 100) - sent());
+      const reply = await forward({ ...input, VisibilityTimeout: 3600 });
+      if (number === 1) kept = reply.json.Messages[0].ReceiptHandle;
+      return reply;
     });
-    await scene.dlq([
-      "redrive",
-      "orders-dlq",
-      "--max-rate",
-      "25",
-      "--rate",
-      "25",
-      "--lease",
-      "2s",
-      "--where",
-      ".body.n > 0",
-    ]);
+    scene.proxy.on("ChangeMessageVisibilityBatch", ({ input: { Entries } }) => {
+      if (Entries.some(({ ReceiptHandle }) => ReceiptHandle === kept)) {
+        longestLease = Math.max(longestLease, sent() - leasedAt);
+        leasedAt = sent();
+      }
+      const renews = Entries.every(({ VisibilityTimeout }) => VisibilityTimeout === 2);
+      return renews ? ok({ Successful: Entries.map(({ Id }) => ({ Id })) }) : undefined;
+    });
+    const slowly = ["--max-rate", "25", "--rate", "25", "--lease", "2s"];
+    await scene.dlq(["redrive", "orders-dlq", ...slowly, "--where", ".body.n > 0"]);
     assert.ok(lead <= 40, `${lead} ahead`);
-    const [kept] = await scene.peek("orders-dlq");
-    assert.equal(kept.Attributes.ApproximateReceiveCount, "2", "once in the source, and once by dlq");
-    assert.ok(scene.proxy.entries("ChangeMessageVisibilityBatch").some((entry) => entry.VisibilityTimeout === 2));
+    assert.ok(leasedAt === 99 && longestLease < 50, `${longestLease} sends in one lease, of ${leasedAt}`);
+    const [{ Attributes, State }] = await scene.peek("orders-dlq");
+    assert.deepEqual([Attributes.ApproximateReceiveCount, State], ["2", "visible"], "once in the source, once by dlq");
   });
 
   test("a message received twice is sent once, and deleted by its newest handle", async (t) => {
@@ -242,15 +246,17 @@ describe("batches and leases", { concurrency: 4 }, () => {
 
   test("round trips overlap", async (t) => {
     const scene = await incident(t, numbered(1000));
-    let [open, most] = [0, 0];
-    scene.proxy.on("*", async () => {
-      most = Math.max(most, ++open);
-      await sleep(50);
-      open--;
-    });
+    let stuck;
+    // Once the run is under way, a call is answered only when nine more of its kind have come.
+    for (const action of ["ReceiveMessage", "SendMessageBatch", "DeleteMessageBatch"]) {
+      scene.proxy.on(action, async ({ number }) => {
+        const overlap = () => assert.ok(number <= 10 || scene.proxy.calls(action).length >= 20, `${action} waits`);
+        await eventually(overlap, { timeoutMs: 15_000 }).catch((error) => (stuck ??= error));
+      });
+    }
     await scene.dlq(REDRIVE);
+    assert.ifError(stuck);
     await assertAllHomeOnce(scene, 1000);
-    assert.ok(most >= 10, `${most} at once`);
   });
 
   test("throttling halves the rate, and loses nothing", async (t) => {

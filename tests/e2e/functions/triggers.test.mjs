@@ -197,11 +197,12 @@ functionTest("a batch stays hidden for as long as it runs, and each part is sett
   await fn.trigger(queue);
   await fn.noted(2);
   await queue.assertDepth({ inFlight: 1 });
-  // In all, past the first lease of 35 seconds. Each change of the function has the leases looked at.
-  for (const seconds of [26, 4, 4, 4]) {
-    await server.advance(seconds);
-    await fn.reserve(10);
-    await sleep(300);
+  // A lease is renewed in its last ten seconds. Two rounds take the clock past the end of the first.
+  const leaseEnd = async () => (await queue.list())[0].VisibleAt;
+  for (let round = 0; round < 2; round++) {
+    const [end, { Now }] = [await leaseEnd(), await server.action("DescribeQueues", {})];
+    await server.advance(Math.max(Math.floor((end - Now) / 1000) - 9, 0));
+    await eventually(async () => assert.ok((await leaseEnd()) > end), { intervalMs: 200 });
   }
   await queue.assertDepth({ inFlight: 1 });
   assert.deepEqual(fn.notes(), ["012345", "6"]);

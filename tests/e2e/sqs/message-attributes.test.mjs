@@ -55,7 +55,7 @@ sqsTest("random messages cross from one protocol to the other unchanged", async 
       { DataType: "Number.int", StringValue: word("123456789") },
       binary(...range(random.between(1, 40)).map(() => random.between(0, 255))),
     ]);
-  const queue = await createQueue(server);
+  const queue = await createQueue(server, "jobs", { VisibilityTimeout: 3600 });
   const other = { sqs: SQS_CLIENTS[server.protocol === "json" ? "query" : "json"](server.url) };
   for (let round = 0; round < 60; round++) {
     const body = prose();

@@ -124,10 +124,10 @@ export class Server {
   }
 }
 
-/** Waits until each of `nodes` sees the shards spread evenly over just those. One that asks for a key is not asked. */
-export function balanced(nodes) {
+/** Waits until each of `nodes` sees the shards spread evenly over just those. One that refuses `call` is passed over. */
+export function balanced(nodes, call = jsonCall) {
   const check = async ({ url }) => {
-    const { status, json } = await jsonCall(url, "Nixie.DescribeCluster");
+    const { status, json } = await call(url, "Nixie.DescribeCluster");
     if (status === 403) return;
     const shares = json.Nodes.map((node) => node.Shards.length);
     assert.equal(shares.length, nodes.length);

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Watcher, metricOf } from "../alarms/cloudwatch.mjs";
 import { request } from "../support/http.mjs";
 import { run, scratchFolder } from "../support/processes.mjs";
-import { DAY, assertSameItems, createQueue, numbered, text } from "../support/queue.mjs";
+import { DAY, assertSameItems, chunks, createQueue, numbered, text } from "../support/queue.mjs";
 import { serverTest, startServer } from "../support/server.mjs";
 import { eventually } from "../support/wait.mjs";
 import { startWebhook } from "./peers.mjs";
@@ -135,7 +135,8 @@ serverTest("a webhook that never answers holds up no other subscriber", async (s
   const { promise: released, resolve: release } = gate();
   stuck.answer = () => released;
   const messages = numbered(100);
-  for (const message of messages) await topic.publish(message);
+  // In batches, because a call that is kept waiting ends after 15 seconds.
+  for (const batch of chunks(messages, 10)) await topic.publishBatch(batch.map((Message) => ({ Message })));
   assertSameItems(bodies(await quick.received(100)), messages);
   assert.deepEqual(await queue.listBodies(), messages);
   assert.equal((await stuck.received(32)).length, 32);
