@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <clocale>
 #include <cstring>
@@ -21,6 +22,10 @@ namespace nixie::filter {
 namespace {
 
 namespace json = boost::json;
+
+// In a budget's steps.
+constexpr std::size_t cost_of_rounding = 24;
+constexpr std::size_t cost_of_a_lookup = 16;
 
 // Integers keep all 64 bits. Fractions keep 15 digits, since the parser's last bit depends on how they are spelt.
 std::optional<long double> number_of(const json::value& value) {
@@ -42,9 +47,12 @@ std::string fold_case(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(wide);
 }
 
-Condition on_text(auto test, bool ignore_case = false) {
-  return {[test = std::move(test), ignore_case](const Scalar& scalar) {
-    return scalar.value().is_string() && test(scalar.text(ignore_case));
+// `test` takes about `steps`, and reads at most `reach` bytes.
+Condition on_text(auto test, std::size_t steps, std::size_t reach, bool ignore_case = false) {
+  return {[test = std::move(test), steps, reach, ignore_case](const Scalar& scalar) {
+    if (!scalar.value().is_string()) return false;
+    const std::string_view text = scalar.text(ignore_case);
+    return scalar.spend(steps + std::min(reach, text.size()) / 8) && test(text);
   }};
 }
 
@@ -60,8 +68,9 @@ Condition none_of(const json::array& items, bool ignore_case) {
   std::set<long double> numbers;
   std::set<std::string, std::less<>> texts;
   std::vector<json::value> others;
+  Budget unused;
   for (const json::value& item : items) {
-    if (const Scalar scalar(item); scalar.number()) {
+    if (const Scalar scalar(item, unused); scalar.number()) {
       numbers.insert(*scalar.number());
     } else if (item.is_string()) {
       texts.emplace(scalar.text(ignore_case));
@@ -70,6 +79,7 @@ Condition none_of(const json::array& items, bool ignore_case) {
     }
   }
   return {[numbers, texts, others, ignore_case](const Scalar& scalar) {
+    if (!scalar.spend(std::bit_width(numbers.size() + texts.size()))) return false;
     if (scalar.number()) return !numbers.contains(*scalar.number());
     if (scalar.value().is_string()) return !texts.contains(scalar.text(ignore_case));
     return std::ranges::count(others, scalar.value()) == 0;
@@ -79,6 +89,8 @@ Condition none_of(const json::array& items, bool ignore_case) {
 // The literal runs between a wildcard's stars: the first is a prefix, the last a suffix.
 Condition in_order(std::vector<std::string> runs, bool ignore_case) {
   if (ignore_case) std::ranges::transform(runs, runs.begin(), fold_case);
+  const std::size_t searches = std::max<std::size_t>(runs.size(), 2) - 2;
+  const std::size_t reach = searches > 0 ? SIZE_MAX : runs.front().size() + runs.back().size();
   auto test = [runs = std::move(runs)](std::string_view text) {
     if (runs.size() == 1) return text == runs.front();
     if (!text.starts_with(runs.front())) return false;
@@ -91,7 +103,7 @@ Condition in_order(std::vector<std::string> runs, bool ignore_case) {
     }
     return text.ends_with(runs.back());
   };
-  return on_text(std::move(test), ignore_case);
+  return on_text(std::move(test), searches * cost_of_a_lookup, reach, ignore_case);
 }
 
 Fallible<Condition> wildcard(std::string_view pattern) {
@@ -200,18 +212,21 @@ Fallible<Condition> cidr(const json::value& operand) {
   if (network.empty()) return failure("Nonstandard IP address: {}", aws::excerpt(parts[0]));
   const std::int64_t bits = parse_integer(parts[1]).value_or(-1);
   if (bits < 0 || bits > std::ssize(network) * 8) return failure("Malformed CIDR, mask bits out of range");
-  return on_text([range = Network{network, static_cast<std::size_t>(bits)}](std::string_view text) {
+  auto test = [range = Network{network, static_cast<std::size_t>(bits)}](std::string_view text) {
     return range.contains(address_bytes(text));
-  });
+  };
+  return on_text(std::move(test), cost_of_a_lookup, SIZE_MAX);
 }
 
 }  // namespace
 
-Scalar::Scalar(const json::value& value) : value_(value), number_(number_of(value)) {}
+Scalar::Scalar(const json::value& value, Budget& budget) : value_(value), budget_(budget), number_(number_of(value)) {
+  if (value.is_double()) budget_.spend(cost_of_rounding);
+}
 
 std::string_view Scalar::text(bool ignore_case) const {
   if (!ignore_case) return value_.get_string();
-  if (!folded_) folded_ = fold_case(value_.get_string());
+  if (!folded_) folded_ = budget_.spend(value_.get_string().size()) ? fold_case(value_.get_string()) : "";
   return *folded_;
 }
 

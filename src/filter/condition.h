@@ -7,13 +7,17 @@
 #include <boost/json/value.hpp>
 
 #include "base/result.h"
+#include "filter/budget.h"
 
 namespace nixie::filter {
 
 // A string, number, boolean or null of a document, with the forms of it that conditions compare, each made once.
 class Scalar {
  public:
-  explicit Scalar(const boost::json::value& value);
+  Scalar(const boost::json::value& value, Budget& budget);
+
+  // A condition asks before slow work. If this is false, its answer does not count.
+  [[nodiscard]] bool spend(std::size_t steps) const { return budget_.spend(steps); }
 
   [[nodiscard]] const boost::json::value& value() const { return value_; }
   [[nodiscard]] std::optional<long double> number() const { return number_; }
@@ -23,6 +27,7 @@ class Scalar {
 
  private:
   const boost::json::value& value_;
+  Budget& budget_;
   std::optional<long double> number_;
   mutable std::optional<std::string> folded_;
 };

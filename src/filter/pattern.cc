@@ -115,58 +115,65 @@ struct View {
   const json::object* object;
   std::string prefix;
 
-  [[nodiscard]] const json::value* find(const std::string& key) const {
+  [[nodiscard]] const json::value* find(const std::string& key, Budget& budget) const {
+    budget.spend(8 + (prefix.size() + key.size()) / 4);
     return prefix.empty() ? object->if_contains(key) : object->if_contains(prefix + key);
   }
 };
 
-// Whether `test` holds of the value, or of an element if it is an array.
-bool any_element(const json::value& value, const auto& test) {
+// Whether `test` holds of the value, or of an element if it is an array. It stops once the budget is spent.
+bool any_element(const json::value& value, Budget& budget, const auto& test) {
+  if (!budget.spend(1)) return true;
   if (!value.is_array()) return test(value);
-  return std::ranges::any_of(value.get_array(), [&](const json::value& item) { return any_element(item, test); });
+  return std::ranges::any_of(value.get_array(),
+                             [&](const json::value& item) { return any_element(item, budget, test); });
 }
 
-bool leaf_holds(const Node::Leaf& leaf, std::span<const View> views) {
+bool leaf_holds(const Node::Leaf& leaf, std::span<const View> views, Budget& budget) {
   bool present = false;
   const auto passes = [&](const json::value& value) {
     if (value.is_object()) return false;
     present = true;
-    const Scalar scalar(value);
-    return std::ranges::any_of(leaf.conditions, [&](const Condition& condition) { return condition.holds(scalar); });
+    const Scalar scalar(value, budget);
+    return std::ranges::any_of(leaf.conditions, [&](const Condition& condition) {
+      return !budget.spend(condition.passes) || condition.holds(scalar);
+    });
   };
   for (const View& view : views) {
-    if (const json::value* value = view.find(leaf.key); value != nullptr && any_element(*value, passes)) return true;
+    const json::value* value = view.find(leaf.key, budget);
+    if (value != nullptr && any_element(*value, budget, passes)) return true;
   }
   return leaf.if_absent && !present;
 }
 
-bool node_holds(const Node& node, std::span<const View> views);
+bool node_holds(const Node& node, std::span<const View> views, Budget& budget);
 
 // In an array, all of the child must hold of one element.
-bool child_holds(const std::string& key, const Node& child, std::span<const View> views) {
+bool child_holds(const std::string& key, const Node& child, std::span<const View> views, Budget& budget) {
   std::vector<View> inner;
   bool has_elements = false;
   const auto element_holds = [&](const json::value& element) {
     has_elements |= element.is_object();
-    return element.is_object() && node_holds(child, std::array{View{&element.get_object()}});
+    return element.is_object() && node_holds(child, std::array{View{&element.get_object()}}, budget);
   };
   for (const View& view : views) {
     inner.push_back({view.object, view.prefix + key + '.'});
-    const json::value* value = view.find(key);
+    const json::value* value = view.find(key, budget);
     if (value == nullptr) continue;
     if (value->is_object()) inner.push_back({&value->get_object()});
-    if (value->is_array() && any_element(*value, element_holds)) return true;
+    if (value->is_array() && any_element(*value, budget, element_holds)) return true;
   }
-  return !has_elements && node_holds(child, inner);
+  return !has_elements && node_holds(child, inner, budget);
 }
 
-bool node_holds(const Node& node, std::span<const View> views) {
+bool node_holds(const Node& node, std::span<const View> views, Budget& budget) {
   const auto one_holds = [&](const std::vector<Node>& branches) {
-    return std::ranges::any_of(branches, [&](const Node& branch) { return node_holds(branch, views); });
+    return std::ranges::any_of(branches, [&](const Node& branch) { return node_holds(branch, views, budget); });
   };
-  return std::ranges::all_of(node.leaves, [&](const Node::Leaf& leaf) { return leaf_holds(leaf, views); }) &&
-         std::ranges::all_of(node.children,
-                             [&](const auto& child) { return child_holds(child.first, child.second, views); }) &&
+  return !budget.is_spent() &&
+         std::ranges::all_of(node.leaves, [&](const Node::Leaf& leaf) { return leaf_holds(leaf, views, budget); }) &&
+         std::ranges::all_of(
+             node.children, [&](const auto& child) { return child_holds(child.first, child.second, views, budget); }) &&
          std::ranges::all_of(node.alternatives, one_holds);
 }
 
@@ -186,9 +193,11 @@ Fallible<Pattern> Pattern::parse(std::string_view text) {
   return Pattern(std::move(root), *complexity);
 }
 
-bool Pattern::matches(const Document& document) const {
+std::optional<bool> Pattern::matches(const Document& document, Budget& budget) const {
+  budget.begin_match();
   const json::object* object = document.root().if_object();
-  return object != nullptr && node_holds(*root_, std::array{View{object}});
+  const bool holds = object != nullptr && node_holds(*root_, std::array{View{object}}, budget);
+  return budget.is_spent() ? std::nullopt : std::optional(holds);
 }
 
 }  // namespace nixie::filter

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "base/result.h"
+#include "filter/budget.h"
 #include "filter/document.h"
 
 namespace nixie::filter {
@@ -27,7 +29,10 @@ class Pattern {
 
   [[nodiscard]] static Fallible<Pattern> parse(std::string_view text);
 
-  [[nodiscard]] bool matches(const Document& document) const;
+  // Empty if the budget ran out.
+  [[nodiscard]] std::optional<bool> matches(const Document& document, Budget& budget) const;
+
+  [[nodiscard]] bool is_copy_of(const Pattern& other) const { return root_ == other.root_; }
   [[nodiscard]] const Complexity& complexity() const { return complexity_; }
 
   struct Node;

@@ -2,14 +2,20 @@
 
 #include <regex>
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 namespace nixie::filter {
 namespace {
 
+bool matches(const std::string& pattern, const Document& document) {
+  Budget budget;
+  return Pattern::parse(pattern).value().matches(document, budget).value();
+}
+
 bool matches(const std::string& pattern, const std::string& document) {
-  return Pattern::parse(pattern).value().matches(Document::from_json(document));
+  return matches(pattern, Document::from_json(document));
 }
 
 // `item` is one item of a key's list, and the others are values of that key.
@@ -111,8 +117,31 @@ TEST(Pattern, AttributesHaveTheirDeclaredTypes) {
                                                        {"s", "String", "1.5"},
                                                        {"l.x", "String.Array", R"([1,"x"])"},
                                                        {"b", "Binary", "x"}});
-  EXPECT_TRUE(Pattern::parse(R"({"n":[1.5],"s":["1.5"],"l.x":["x"],"b":[{"exists":false}]})")->matches(document));
-  EXPECT_FALSE(Pattern::parse(R"({"s":[1.5]})")->matches(document));
+  EXPECT_TRUE(matches(R"({"n":[1.5],"s":["1.5"],"l.x":["x"],"b":[{"exists":false}]})", document));
+  EXPECT_FALSE(matches(R"({"s":[1.5]})", document));
+}
+
+TEST(Pattern, EachKindOfSlowWorkSpendsTheBudgetAndLeavesRoomForASimpleMatch) {
+  const auto list = [](std::string_view item) {
+    return fmt::format("[{}]", fmt::join(std::vector(20'000, item), ","));
+  };
+  const std::string text = '"' + std::string(100'000, 'a') + '"';
+  for (const auto& [values, value] :
+       std::vector<std::pair<std::string, std::string>>{{"[1]", list("0")},
+                                                        {"[1]", list("[]")},
+                                                        {R"({"a":[1]})", list("{}")},
+                                                        {R"([{"wildcard":"*b*"}])", text},
+                                                        {R"([{"equals-ignore-case":"b"}])", text},
+                                                        {R"([{"cidr":"10.0.0.0/8"}])", text}}) {
+    const Document document = Document::from_json(R"({"simple":1,"k":)" + value + "}");
+    const Pattern pattern = Pattern::parse(R"({"k":)" + values + "}").value();
+    Budget budget;
+    int decided = 0;
+    while (decided < 1000 && pattern.matches(document, budget) == false) ++decided;
+    EXPECT_TRUE(decided > 20 && decided < 1000) << values << decided;
+    EXPECT_EQ(pattern.matches(document, budget), std::nullopt) << values;
+    EXPECT_EQ(Pattern::parse(R"({"simple":[1]})")->matches(document, budget), true);
+  }
 }
 
 TEST(Pattern, MalformedOnesAreRefused) {

@@ -69,8 +69,9 @@ bool is_wanted(SqsRecord record, const std::vector<filter::Pattern>& patterns) {
   record.body_as_json = first != std::string_view::npos && body[first] == '{' && check_json(body);
   const auto document = filter::Document::from_json(aws::to_json(record));
   // What a filter does not want is deleted, so JSON that is beyond the matcher goes to the function.
-  return !document.root().is_object() ||
-         std::ranges::any_of(patterns, [&](const filter::Pattern& pattern) { return pattern.matches(document); });
+  filter::Budget budget;
+  const auto wants = [&](const filter::Pattern& pattern) { return pattern.matches(document, budget).value_or(true); };
+  return !document.root().is_object() || std::ranges::any_of(patterns, wants);
 }
 
 void fail_all(std::span<Item> items, const std::string& error) {

@@ -19,17 +19,26 @@ constexpr std::size_t envelope_bytes = 1024;
 // Few, because reads of messages take turns with chores.
 constexpr std::size_t signatures_per_chore = 4;
 
+constexpr std::string_view too_slow_to_filter =
+    "The topic's filters would take too long on it. Shorten the arrays and texts that they look at, or use fewer "
+    "values.";
+
 // One publication on its way to a topic's subscribers. What they share is made once.
 class FanOut {
  public:
-  FanOut(Topics& topics, Topic& topic, Publication& publication, queue::Turn& turn)
-      : topics_(topics), topic_(topic), publication_(publication), turn_(turn), made_(publication.versions.size()) {}
+  FanOut(Topics& topics, Topic& topic, Publication& publication, filter::Budget& budget, queue::Turn& turn)
+      : topics_(topics),
+        topic_(topic),
+        publication_(publication),
+        budget_(budget),
+        turn_(turn),
+        made_(publication.versions.size()) {}
 
   // How many subscribers want it. Makes the envelopes of those that will check a signature.
   std::size_t survey() {
     std::size_t wanted = 0;
     for (const Subscription* subscription : topic_.subscriptions) {
-      if (subscription->standing != Standing::confirmed || !passes(*subscription)) continue;
+      if (subscription->standing != Standing::confirmed || passes(*subscription) != true) continue;
       ++wanted;
       if (!subscription->settings.raw && !topic_.name.is_fifo()) envelope_for(*subscription);
     }
@@ -41,7 +50,12 @@ class FanOut {
     counters.note(queue::Measure::published, static_cast<double>(publication_.size));
     for (const Subscription* subscription : topic_.subscriptions) {
       if (subscription->standing != Standing::confirmed) continue;
-      if (!passes(*subscription)) {
+      if (const std::optional<bool> wanted = passes(*subscription); !wanted) {
+        const bool bare = subscription->settings.raw && !raw(*subscription).empty();
+        const std::string content = bare ? raw(*subscription) : enveloped(*subscription);
+        give_up(topics_, *subscription, {.content = content}, {{turn_.now, std::string(too_slow_to_filter)}},
+                turn_.now);
+      } else if (!*wanted) {
         counters.note(queue::Measure::notifications_filtered_out);
       } else if (!subscription->settings.raw) {
         forward(topics_, *subscription, {.content = enveloped(*subscription)}, turn_);
@@ -76,16 +90,26 @@ class FanOut {
     return subscription.target->is_fifo() ? Ids::fifo : Ids::standard;
   }
 
-  bool passes(const Subscription& subscription) {
+  // For each subscription in turn. The survey's verdicts stand, unless the subscriptions have changed since.
+  std::optional<bool> passes(const Subscription& subscription) {
+    const std::optional<filter::Pattern>& filter = subscription.settings.filter;
+    if (!filter) return true;
+    auto& verdicts = publication_.verdicts;
+    if (filters_seen_ == verdicts.size()) verdicts.push_back({*filter, match(subscription)});
+    Publication::Verdict& verdict = verdicts[filters_seen_++];
+    if (!verdict.filter.is_copy_of(*filter)) verdict = {*filter, match(subscription)};
+    return verdict.passes;
+  }
+
+  std::optional<bool> match(const Subscription& subscription) {
     const SubscriptionSettings& settings = subscription.settings;
-    if (!settings.filter) return true;
     const std::size_t version = version_for(subscription);
     auto& document = settings.filters_body ? made_[version].body : attributes_;
     if (!document) {
       document = settings.filters_body ? filter::Document::from_json(publication_.versions[version].text)
                                        : filter::Document::from_attributes(publication_.attributes);
     }
-    return settings.filter->matches(*document);
+    return settings.filter->matches(*document, budget_);
   }
 
   Envelope& envelope_for(const Subscription& subscription) {
@@ -142,7 +166,9 @@ class FanOut {
   Topics& topics_;
   Topic& topic_;
   Publication& publication_;
+  filter::Budget& budget_;
   queue::Turn& turn_;
+  std::size_t filters_seen_ = 0;
   std::optional<filter::Document> attributes_;
   std::vector<Made> made_;  // for each version
 };
@@ -171,18 +197,26 @@ aws::Result<> check_admission(queue::Commons& commons, const Topic& topic, std::
   return {};
 }
 
-// Makes the envelopes that need a signature, and refuses what would not fit one commit.
+// Makes the envelopes that need a signature, and refuses what would not fit one commit or the filters' budget.
 aws::Result<> survey(Topics& topics, Topic& topic, std::span<Publication> publications, queue::Turn& turn) {
   const std::size_t limit = topics.catalog().commons().limits.batch_bytes;
   std::size_t bytes = 0;
   for (const Publication& publication : publications) bytes += publication.size + envelope_bytes;
   const auto is_raw = [](const Subscription* subscription) { return subscription->settings.raw; };
   const bool nothing_to_sign = topic.name.is_fifo() || std::ranges::all_of(topic.subscriptions, is_raw);
-  if (nothing_to_sign && bytes * topic.subscriptions.size() <= limit) return {};
+  const auto has_filter = [](const Subscription* subscription) { return subscription->settings.filter.has_value(); };
+  if (nothing_to_sign && std::ranges::none_of(topic.subscriptions, has_filter) &&
+      bytes * topic.subscriptions.size() <= limit)
+    return {};
 
   bytes = 0;
+  filter::Budget budget;
+  const auto is_undecided = [](const Publication::Verdict& verdict) { return !verdict.passes.has_value(); };
   for (Publication& publication : publications) {
-    bytes += (publication.size + envelope_bytes) * FanOut(topics, topic, publication, turn).survey();
+    bytes += (publication.size + envelope_bytes) * FanOut(topics, topic, publication, budget, turn).survey();
+    if (std::ranges::any_of(publication.verdicts, is_undecided)) {
+      return invalid_parameter(fmt::format("Message Reason: {}", too_slow_to_filter));
+    }
   }
   if (bytes <= limit) return {};
   return invalid_parameter(fmt::format(
@@ -241,7 +275,8 @@ Arrivals arrivals_in(Topics& topics, Topic& topic, std::span<const Bytes> parcel
   for (const Bytes& parcel : parcels) {
     for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
       arrivals->push_back(publication_of(traveller.message, topics.new_message_id(topic, turn.now)));
-      FanOut(topics, topic, arrivals->back(), turn).survey();
+      filter::Budget budget;
+      FanOut(topics, topic, arrivals->back(), budget, turn).survey();
     }
   }
   turn.prepared = arrivals;
@@ -266,9 +301,10 @@ aws::Result<std::optional<Signing>> publish(Topics& topics, Topic& topic, std::s
     NIXIE_TRY(survey(topics, topic, publications, turn));
     if (std::ranges::any_of(publications, is_unsigned)) return signing_for(topics, topic);
   }
+  filter::Budget budget;
   for (Publication& publication : publications) {
     if (!topic.name.is_fifo() || take_in_order(topics, topic, publication, turn.now)) {
-      FanOut(topics, topic, publication, turn).send();
+      FanOut(topics, topic, publication, budget, turn).send();
     }
   }
   std::ranges::sort(turn.departures);
@@ -287,7 +323,10 @@ queue::Outcome<> prepare_arrivals(Topics& topics, Topic& topic, std::span<const 
 
 void publish_arrivals(Topics& topics, Topic& topic, std::span<const Bytes> parcels, queue::Turn& turn) {
   const Arrivals arrivals = arrivals_in(topics, topic, parcels, turn);
-  for (Publication& publication : *arrivals) FanOut(topics, topic, publication, turn).send();
+  for (Publication& publication : *arrivals) {
+    filter::Budget budget;
+    FanOut(topics, topic, publication, budget, turn).send();
+  }
 }
 
 }  // namespace nixie::topic

@@ -19,6 +19,11 @@ struct Publication {
     std::optional<Envelope> envelope;  // once a subscriber needs it
   };
 
+  struct Verdict {
+    filter::Pattern filter;
+    std::optional<bool> passes;  // empty if the filters ran out of their budget
+  };
+
   std::vector<Version> versions;  // the default first
   std::optional<std::string> subject;
   aws::MessageAttributes attributes;
@@ -30,7 +35,8 @@ struct Publication {
 
   // Set by the topic.
   Uuid id;
-  queue::Sequence sequence = 0;  // if it is FIFO
+  queue::Sequence sequence = 0;   // if it is FIFO
+  std::vector<Verdict> verdicts;  // of the filters, in the order of their subscriptions
 };
 
 // Signing costs far more than the rest of a publish, so it is handed back to be done off the shard's thread.

@@ -27,9 +27,10 @@ const Target filter_pattern(
       const auto pattern = filter::Pattern::parse(text);
       if (!pattern) return;
       const auto document = filter::Document::from_json(body);
-      const bool matches = pattern->matches(document);
+      filter::Budget budget;
+      const auto matches = pattern->matches(document, budget);
       if (const auto twice = filter::Pattern::parse(fmt::format(R"({{"$or":[{0},{0}]}})", text))) {
-        invariant(twice->matches(document) == matches);
+        invariant(twice->matches(document, budget) == matches || budget.is_spent());
         invariant(twice->complexity().combinations == 2 * pattern->complexity().combinations);
       }
     });
