@@ -19,10 +19,11 @@ namespace nixie {
 namespace {
 
 constexpr int most_levels = 32;
-constexpr std::ptrdiff_t most_values = 1'000'000;
-constexpr std::string_view too_much = "the file has over a million values, or 64 MiB";
+constexpr std::ptrdiff_t most_values = 250'000;  // yaml-cpp spends 600 bytes on each
+constexpr std::ptrdiff_t most_signs = 1'000'000;
+constexpr std::string_view too_much = "the file has over 250,000 values, a million signs or 64 MiB";
 
-// Counts values before yaml-cpp spends hundreds of bytes on each. It also ends the endless empty documents that
+// Counts values before yaml-cpp builds them. It also ends the endless empty documents that
 // yaml-cpp finds at a sign that can start no value.
 class Census final : public YAML::EventHandler {
  public:
@@ -51,7 +52,8 @@ class Census final : public YAML::EventHandler {
 // Keys count as values here. Throws as YAML::LoadAll does.
 bool has_too_many_values(const std::string& text) {
   // The scanner holds all the tokens between a pair of brackets at once.
-  if (std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }) > most_values) return true;
+  const auto is_sign = [](char c) { return std::string_view(R"(,[]{}:?&*!#"')").contains(c); };
+  if (std::ranges::count_if(text, is_sign) > most_signs) return true;
   std::istringstream stream(text);
   YAML::Parser parser(stream);
   Census census;

@@ -38,7 +38,7 @@ struct Yaml {
   }
 };
 
-// The documents of `text` that are not empty. At most 32 levels and a million values. Errors give the line, and never
+// The documents of `text` that are not empty. At most 32 levels and 250,000 values. Errors give the line, and never
 // quote the text, which may hold secrets.
 [[nodiscard]] Fallible<std::vector<Yaml>> parse_yaml(const std::string& text);
 

@@ -154,7 +154,7 @@ test("a mistake in the key file stops the start, with its line", async () => {
     [`${good}- {id: c, secret: d}`, /line 2: .*either a role or a policy/],
     [`${good}- {id: c, role: admin}`, /line 2: .*needs a secret/],
     [`${good}- id: c\n  secret: d\n  policy: {Statement: {Effect: Allow, Action: "*"}}`, /line 4: .*needs a Resource/],
-    [`a: &a [${"x,".repeat(200)}]\nb: &b [${"*a,".repeat(200)}]\nc: [${"*b,".repeat(200)}]`, /over a million values/],
+    [`a: &a [${"x,".repeat(200)}]\nb: &b [${"*a,".repeat(200)}]\nc: [${"*b,".repeat(200)}]`, /over 250,000 values/],
   ]) {
     const { code, stderr } = await run(programPath("nixie"), [
       "--ephemeral",
