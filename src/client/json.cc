@@ -8,6 +8,7 @@
 #include <simdjson.h>
 
 #include "base/text.h"
+#include "triage/json_text.h"
 
 namespace nixie::client {
 
@@ -78,6 +79,25 @@ std::vector<std::pair<std::string_view, Json>> Json::members() const {
   return all;
 }
 
+namespace {
+
+// Each takes 20 bytes in the parser, and several times that in what is made of it.
+constexpr std::size_t max_json_values = 3'000'000;
+
+// Keys count too.
+bool has_too_many_values(std::string_view text) {
+  if (text.size() <= max_json_values) return false;
+  std::size_t values = 1;
+  for (std::size_t at = 0; at < text.size() && values <= max_json_values;) {
+    const char c = text[at];
+    if (c == ',' || c == ':' || c == '[' || c == '{') ++values;
+    at += c == '"' ? std::min(triage::json_value_size(text.substr(at)), text.size()) : 1;
+  }
+  return values > max_json_values;
+}
+
+}  // namespace
+
 struct JsonParser::State {
   simdjson::dom::parser parser;
 };
@@ -86,10 +106,12 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {}
 JsonParser::~JsonParser() = default;
 
 Fallible<Json> JsonParser::parse(std::string_view text) {
+  if (has_too_many_values(text)) return failure("it has more than three million keys and values");
   element root;
   const simdjson::error_code error = state_->parser.parse(text.data(), text.size()).get(root);
   if (error == simdjson::UTF8_ERROR) return failure("it is not UTF-8");
   if (error == simdjson::DEPTH_ERROR) return failure("it is nested more than {} deep", simdjson::DEFAULT_MAX_DEPTH);
+  if (error == simdjson::MEMALLOC) return failure("there is not enough memory");
   if (error != simdjson::SUCCESS) return failure("it is not valid JSON");
   return JsonBridge::wrap(root);
 }

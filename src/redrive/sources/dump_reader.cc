@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t block_bytes = 256 << 10;
 constexpr std::size_t max_record_messages = 100'000;
+constexpr std::size_t max_body_bytes = 8 << 20;  // the envelope of 1 MiB of escapes is 6
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";  // files that were joined have several
 
@@ -66,7 +67,7 @@ Fallible<> DumpReader::fill() {
   std::string& buffer = cursor_.buffer;
   buffer.erase(0, std::exchange(cursor_.at, 0));
   const std::size_t size = buffer.size();
-  buffer.resize(size + std::max(size, block_bytes));
+  buffer.resize(size + std::max(std::min(size, max_record_bytes - size), block_bytes));
   const auto added = file_.read(std::span(buffer).subspan(size));
   if (!added) return std::unexpected(added.error());
   buffer.resize(size + *added);
@@ -133,6 +134,7 @@ Fallible<> DumpReader::add_messages(client::Json object, std::string_view text) 
 Fallible<> DumpReader::add_message(client::Json object) {
   auto message = client::read_message(object);
   if (!message) return bad_record("the record is not a message: " + message.error().message);
+  if (message->body.size() > max_body_bytes) return bad_record("its \"Body\" is longer than 8 MiB");
   cursor_.ready.push_back({std::move(*message), cursor_.record_line});
   return {};
 }
