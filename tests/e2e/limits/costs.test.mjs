@@ -1,26 +1,22 @@
 // Requests that are small or legal, and could cost the server far more than their size.
+/* global note */
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { createFunction } from "../functions/scene.mjs";
 import { callHead, Connection } from "../support/connection.mjs";
-import { programPath, run, scratchFolder } from "../support/processes.mjs";
+import { scratchFolder } from "../support/processes.mjs";
 import { createQueue, MIB, range, text } from "../support/queue.mjs";
 import { serverTest } from "../support/server.mjs";
+import { createTopic, deadLetters, deadLettersTo, invalidParameter, RAW } from "../topics/topic.mjs";
 import { callsTo } from "./calls.mjs";
-
-/** `VmHWM` is the most memory that was ever resident, and `VmPeak` the most that was mapped. */
-function mib(server, measure) {
-  return (
-    new RegExp(`^${measure}:\\s*(\\d+) kB`, "m").exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))[1] /
-    1024
-  );
-}
+import { mibOf, runCapped } from "./caps.mjs";
 
 function assertPeakBelow(server, most) {
-  assert.ok(mib(server, "VmHWM") < most, `the server held ${mib(server, "VmHWM")} MiB`);
+  assert.ok(mibOf(server, "VmHWM") < most, `the server held ${mibOf(server, "VmHWM")} MiB`);
 }
 
 async function openMany(t, server, count, bytes) {
@@ -60,15 +56,15 @@ for (const [kind, [body, headers]] of Object.entries(swellingPolls)) {
 serverTest("a length that is only declared reserves no memory", async (server, t) => {
   await openMany(t, server, 200, "POST /2015-03-31/functions HTTP/1.1\r\nContent-Length: 70000000\r\n\r\n{");
   await createQueue(server);
-  assert.ok(mib(server, "VmPeak") < 7000, `14 GB were declared, and ${mib(server, "VmPeak")} MiB mapped`);
+  assert.ok(mibOf(server, "VmPeak") < 7000, `14 GB were declared, and ${mibOf(server, "VmPeak")} MiB mapped`);
 });
 
 serverTest("the room of an upload is not for JSON values", { args: ["--functions"] }, async (server) => {
-  const { lambda, createFunction } = callsTo(server);
-  const refusal = await lambda("POST", "functions", `{"x":[${"0,".repeat(30 * MIB)}0]}`);
+  const calls = callsTo(server);
+  const refusal = await calls.lambda("POST", "functions", `{"x":[${"0,".repeat(30 * MIB)}0]}`);
   assert.match(refusal.text, /only a function's zip/);
   assertPeakBelow(server, 300);
-  assert.equal((await createFunction("large", { "index.js": randomBytes(9 * MIB) })).status, 201);
+  assert.equal((await calls.createFunction("large", { "index.js": randomBytes(9 * MIB) })).status, 201);
 });
 
 const either = (count, term) => Array(count).fill(term).join(" or ");
@@ -111,18 +107,80 @@ serverTest("a long list of exclusions filters a long array, and a repeated proto
   );
 });
 
+serverTest(
+  "filters that would take too long refuse a publish, and dead-letter a function's record",
+  { args: ["--functions"] },
+  async (server) => {
+    const [topic, dlq] = [await createTopic(server), await createQueue(server, "dlq")];
+    const on = (FilterPolicy) => ({ FilterPolicyScope: "MessageBody", FilterPolicy, ...RAW, ...deadLettersTo(dlq) });
+    const slow = await topic.queue("slow", on({ "responsePayload.k": range(150).map((n) => n + 1) }));
+    const simple = await topic.queue("simple", on({ "responsePayload.simple": [true] }));
+    const payload = (zeros) => ({ simple: true, k: [...Array(zeros).fill(0), 150] });
+    const message = (zeros) => JSON.stringify({ responsePayload: payload(zeros) });
+    await topic.publish(message(60_000));
+    await invalidParameter(topic.publish(message(70_000)), /filters would take too long/);
+    await invalidParameter(
+      topic.publishBatch(Array(2).fill({ Message: message(60_000) })),
+      /filters would take too long/,
+    );
+    for (const queue of [slow, simple]) await queue.assertDepth({ visible: 1 });
+
+    const echo = await createFunction(server, async (event) => event);
+    await echo.onEvents({ DestinationConfig: { OnSuccess: { Destination: topic.arn } } });
+    await echo.submit(payload(70_000));
+    assert.match((await deadLetters(dlq, 1))[0].Death.Attempts[0].Error, /filters would take too long/);
+    await simple.reachesDepth({ visible: 2 });
+  },
+);
+
+serverTest(
+  "a message that a trigger's filter would take too long on goes to the function",
+  { args: ["--functions"] },
+  async (server) => {
+    const queue = await createQueue(server);
+    const counter = await createFunction(server, async ({ Records }) =>
+      Records.forEach(({ body }) => note(JSON.parse(body).k.length)),
+    );
+    const Pattern = JSON.stringify({ body: { k: Array(1000).fill(1) } });
+    await queue.sendAll([9000, 11_000].map((zeros) => JSON.stringify({ k: Array(zeros).fill(0) })));
+    await counter.trigger(queue, { FilterCriteria: { Filters: [{ Pattern }] } });
+    await queue.reachesDepth({});
+    assert.deepEqual(counter.notes(), [11_000]);
+  },
+);
+
 test("a YAML file that would fill memory is refused", async () => {
   const file = path.join(scratchFolder(), "nixie.yaml");
   const aliases = range(9).map((n) => `- &a${n + 1} [${Array(9).fill(`*a${n}`)}]\n`);
   for (const [content, reason] of [
-    [`[${"1,".repeat(7 * MIB)}1]`, /over a million values/],
-    ["- 1\n".repeat(3 * MIB), /over a million values/],
-    [`- &a0 x\n${aliases.join("")}`, /over a million values/],
+    [`[${"1,".repeat(7 * MIB)}1]`, /a million signs/],
+    [`[${'""'.repeat(7 * MIB)}]`, /a million signs/],
+    ["- 1\n".repeat(249_999), /line 1: .* is a map/],
+    ["- 1\n".repeat(250_000), /over 250,000 values/],
+    [`- &a0 x\n${aliases.join("")}`, /over 250,000 values/],
     ["queues:\n".padEnd(16 * MIB + 1), /larger than 16 MiB/],
     ["{queues: {}}\n,", /line 2: this is not valid YAML/],
   ]) {
     writeFileSync(file, content);
     const flags = ["--ephemeral", "--listen", "127.0.0.1:0", "--resources", file];
-    assert.match((await run("prlimit", [`--data=${1500 * MIB}`, programPath("nixie"), ...flags])).stderr, reason);
+    assert.match((await runCapped("nixie", flags, { mib: 500 })).stderr, reason);
+  }
+});
+
+test("a record that would take dlq many times its size is refused", async () => {
+  const file = path.join(scratchFolder(), "dump");
+  const zeros = (count) => `[${"0,".repeat(count - 1)}0]`;
+  const env = { AWS_ENDPOINT_URL: "http://127.0.0.1:1" };
+  for (const [record, outcome] of [
+    [`{"Body":"a","x":${zeros(31 * MIB)}}`, /more than three million keys and values/],
+    [`{"Body":"a","x":${zeros(3_000_000 - 4)}}`, /more than three million keys and values/],
+    [`{"Body":"a","x":${zeros(3_000_000 - 5)}}`, /^1 dead letter/],
+    [`{"Body":"${zeros(31 * MIB)}"}`, /longer than 8 MiB/],
+    [`{"Body":"${zeros(4 * MIB - 1)}  "}`, /longer than 8 MiB/],
+    [`{"Body":"${zeros(4 * MIB - 1)} "}`, /^1 dead letter/],
+  ]) {
+    writeFileSync(file, record);
+    const { stdout, stderr } = await runCapped("dlq", ["why", "-i", file], { mib: 1500, env });
+    assert.match(stdout + stderr, outcome);
   }
 });
