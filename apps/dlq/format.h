@@ -3,14 +3,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/time.h"
 
 namespace nixie::dlq {
-
-// The first row is the heading. A column of numbers is aligned to the right.
-[[nodiscard]] std::string table(const std::vector<std::vector<std::string>>& rows);
 
 // "1,234"
 [[nodiscard]] std::string grouped(std::uint64_t number);

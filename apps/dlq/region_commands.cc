@@ -5,6 +5,7 @@
 #include "redrive/region/doctor.h"
 #include "redrive/region/setup.h"
 #include "redrive/wording.h"
+#include "table.h"
 
 namespace nixie::dlq {
 namespace {

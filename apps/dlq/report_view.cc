@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "format.h"
 #include "redrive/wording.h"
+#include "table.h"
 #include "views.h"
 
 namespace nixie::dlq {

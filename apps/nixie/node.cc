@@ -6,7 +6,8 @@
 #include <sched.h>
 
 #include "api/front/body_limit.h"
-#include "api/front/forwarding.h"
+#include "api/front/peer_calls.h"
+#include "api/front/refusal.h"
 #include "base/log.h"
 #include "demo/incident.h"
 #include "resources/apply.h"

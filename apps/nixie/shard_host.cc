@@ -7,7 +7,7 @@
 #include "functions/registry.h"
 #include "shard/courier.h"
 #include "store/postgres/schema.h"
-#include "topic/topics.h"
+#include "topic/annex.h"
 
 namespace nixie {
 namespace {
@@ -17,7 +17,7 @@ using Priority = http::EventLoop::Priority;
 constexpr std::size_t shards_per_reader = 4;
 
 void add_annexes(queue::Catalog& catalog, const std::string& base_url) {
-  catalog.add_annex<topic::Topics>();
+  catalog.add_annex<topic::TopicAnnex>();
   catalog.annex<topic::Topics>().base_url = base_url;
   catalog.add_annex<functions::Registry>();
   catalog.add_annex<alarm::Watch>();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "alarm/built_in.h"
+#include "queue/advance.h"
 
 namespace nixie::alarm {
 namespace {

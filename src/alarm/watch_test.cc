@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "alarm/notice.h"
+#include "queue/advance.h"
 #include "queue/receive.h"
 #include "queue/test_catalog.h"
 

@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 
 #include "aws/encode.h"
+#include "queue/advance.h"
 #include "queue/queue.h"
 #include "queue/receipt_handle.h"
 #include "queue/receive.h"

@@ -7,6 +7,7 @@
 
 #include "base/pack.h"
 #include "functions/registry.h"
+#include "queue/advance.h"
 #include "queue/test_catalog.h"
 
 namespace nixie::functions {

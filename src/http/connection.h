@@ -7,7 +7,7 @@
 
 #include "http/event_loop.h"
 #include "http/request_parser.h"
-#include "http/server.h"
+#include "http/service.h"
 #include "http/stream.h"
 
 // Private to the server.

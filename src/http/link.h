@@ -8,6 +8,7 @@
 namespace nixie::http {
 
 class EventLoop;
+struct Stream;
 
 // A connection that has left HTTP, for frames in both directions. Each end sends an empty frame now and then, and
 // closes the link after three seconds of silence. Used only on its loop.
@@ -30,5 +31,8 @@ class Link {
 
 // What is sent waits for the connection. For https it checks no certificate, so the frames must prove who sent them.
 [[nodiscard]] std::shared_ptr<Link> dial(EventLoop& loop, const std::string& url, std::string_view path);
+
+// Answers the request for a link that has just been read from the stream.
+[[nodiscard]] std::shared_ptr<Link> accept_link(EventLoop& loop, std::unique_ptr<Stream> stream);
 
 }  // namespace nixie::http

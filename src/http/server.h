@@ -6,10 +6,8 @@
 #include <string>
 
 #include "base/result.h"
-#include "http/certificate.h"
 #include "http/event_loop.h"
-#include "http/exchange.h"
-#include "http/link.h"
+#include "http/service.h"
 
 namespace nixie::http {
 
@@ -21,21 +19,6 @@ struct Address {
   // Reads HOST:PORT, where the host is "localhost", an IPv4 address, or an IPv6 address in brackets.
   [[nodiscard]] static Fallible<Address> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
-};
-
-struct Service {
-  Handler handler;
-  BodyLimit body_limit = usual_body_limit;
-  const Certificate* certificate = nullptr;  // with one, every connection is TLS
-  std::size_t most_connections = 50'000;     // or fewer, if the process may not open that many files
-  std::size_t most_buffered_bytes = std::size_t{1} << 30;
-
-  // For a server on loopback. If set, it gets the requests of every user of the machine but this one and root.
-  Handler for_other_users;
-
-  // If set, it gets each connection whose first request is for `link_path`, on the connection's loop.
-  std::function<void(std::shared_ptr<Link> link, Executor& loop)> on_link;
-  std::string_view link_path;
 };
 
 // An HTTP/1.1 server. It must be destroyed after its loops have stopped, and before they are destroyed.

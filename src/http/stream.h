@@ -7,8 +7,6 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl/stream.hpp>
 
-#include "http/link.h"
-
 // Private to this folder.
 namespace nixie::http {
 
@@ -31,8 +29,5 @@ struct Stream {
   std::shared_ptr<boost::asio::ssl::context> context;
   std::unique_ptr<boost::asio::ssl::stream<Socket&>> tls;
 };
-
-// Answers the request for a link that has just been read from the stream.
-[[nodiscard]] std::shared_ptr<Link> accept_link(EventLoop& loop, std::unique_ptr<Stream> stream);
 
 }  // namespace nixie::http

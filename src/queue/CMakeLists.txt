@@ -2,9 +2,9 @@ nixie_library(queue
   SOURCES
     access_policy.cc acknowledge.cc attributes.cc backlog.cc backlog_paging.cc body_cache.cc browse.cc catalog.cc
     closed_segments.cc config.cc deduplication.cc departure.cc expiry.cc fair_order.cc fifo_order.cc ids.cc message.cc
-    move_task.cc outbox.cc overflow.cc queue.cc receipt_handle.cc receive.cc receive_attempts.cc records.cc
+    moving.cc outbox.cc overflow.cc advance.cc receipt_handle.cc receive.cc receive_attempts.cc records.cc
     redrive_policy.cc replay.cc selection.cc send.cc slot.cc tags.cc transfer.cc upkeep.cc window.cc
-    system_attributes.cc counters.cc origins.cc
+    system_attributes.cc counters.cc origins.cc management.cc settlement.cc
   PUBLIC nixie_aws
   PRIVATE nixie_access Boost::json)
 

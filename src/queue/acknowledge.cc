@@ -1,5 +1,6 @@
 #include "queue/acknowledge.h"
 
+#include "queue/advance.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 #include "queue/receipt_handle.h"

@@ -1,6 +1,7 @@
 // Deep backlogs, with limits so small that a few hundred messages make one.
 #include <gtest/gtest.h>
 
+#include "queue/advance.h"
 #include "queue/receive.h"
 #include "queue/test_catalog.h"
 

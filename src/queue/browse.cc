@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "queue/advance.h"
 #include "queue/queue.h"
 
 namespace nixie::queue {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "base/log.h"
-#include "queue/departure.h"
+#include "queue/management.h"
+#include "queue/moving.h"
 #include "queue/queue.h"
 #include "queue/replay.h"
 #include "queue/send.h"
+#include "queue/settlement.h"
 
 namespace nixie::queue {
 namespace {
@@ -81,15 +82,6 @@ void Catalog::load(const Scan& scan) {
 
 void Catalog::skip_past(Timestamp now) {
   for (auto& [arn, queue] : by_arn_) queue->backlog.skip_past(now);
-}
-
-Annex& Catalog::annex_of(const std::type_info& kind) {
-  const auto found = std::ranges::find_if(annexes_, [&](const auto& annex) {
-    const Annex& candidate = *annex;
-    return typeid(candidate) == kind;
-  });
-  invariant(found != annexes_.end());
-  return **found;
 }
 
 Timestamp Catalog::next_annex_upkeep() const {

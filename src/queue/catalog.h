@@ -34,7 +34,10 @@ class Catalog {
   // It must have been added.
   template <class Kind>
   [[nodiscard]] Kind& annex() {
-    return static_cast<Kind&>(annex_of(typeid(Kind)));
+    for (const auto& annex : annexes_) {
+      if (auto* found = dynamic_cast<Kind*>(annex.get())) return *found;
+    }
+    throw std::bad_cast();
   }
 
   [[nodiscard]] Timestamp next_annex_upkeep() const;
@@ -90,7 +93,6 @@ class Catalog {
  private:
   Queue& add(QueueId id, const QueueName& name, QueueConfig config);
   Queue* use(Queue& queue);
-  [[nodiscard]] Annex& annex_of(const std::type_info& kind);
   [[nodiscard]] Queue& owner_of(const Record& record);
   void store_time_mark(Timestamp now);
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
-#include "queue/outbox.h"
 #include "queue/outcome.h"
 #include "queue/slot.h"
+#include "queue/transfer.h"
 
 // How messages leave for another queue. A departing message's bodies must be held.
 namespace nixie::queue {
@@ -44,8 +44,5 @@ void pause_dead_lettering(Queue& queue, Timestamp now);
 // Sends a message to `target` as a new one, with `content` if that is not empty.
 Ticket send_anew(Queue& queue, Slot& slot, const QueueName& target, Errand errand, Turn& turn,
                  std::string_view content = {});
-
-// Erases a settled parcel's messages, or makes them visible again if its target does not exist.
-void finish_departure(Queue& queue, const Outbox::Parcel& parcel, Timestamp now);
 
 }  // namespace nixie::queue

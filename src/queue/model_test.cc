@@ -7,6 +7,9 @@
 #include <gtest/gtest.h>
 
 #include "queue/acknowledge.h"
+#include "queue/advance.h"
+#include "queue/management.h"
+#include "queue/moving.h"
 #include "queue/receipt_handle.h"
 #include "queue/receive.h"
 #include "queue/selection.h"

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "base/changes.h"
+#include "base/time.h"
 #include "base/uuid.h"
-#include "queue/outcome.h"
+#include "queue/ids.h"
 
 // SQS's redrive: a task that moves a dead-letter queue's messages on, oldest first.
 namespace nixie::queue {
@@ -35,23 +37,11 @@ struct MoveTask {
   std::uint64_t paced = 0;
 
   [[nodiscard]] bool active() const { return status == Status::running || status == Status::cancelling; }
-  [[nodiscard]] std::string_view status_name() const;
+
+  [[nodiscard]] std::string_view status_name() const {
+    constexpr std::array<std::string_view, 5> names{"RUNNING", "CANCELLING", "COMPLETED", "CANCELLED", "FAILED"};
+    return names.at(std::to_underlying(status));
+  }
 };
-
-[[nodiscard]] bool has_active_move_task(const Queue& queue);
-
-// Takes the id, destination and rate from `task`.
-[[nodiscard]] aws::Result<> start_move_task(Queue& queue, MoveTask task, Timestamp now);
-
-// Returns how many messages it has moved so far.
-[[nodiscard]] aws::Result<std::uint64_t> cancel_move_task(Queue& queue, std::string_view id);
-
-[[nodiscard]] Outcome<> continue_move_task(Queue& queue, Turn& turn);
-[[nodiscard]] Timestamp next_move(Queue& queue, Timestamp now);
-
-// For a settled parcel of the active task.
-void count_moved(Queue& queue, std::size_t messages, bool landed);
-
-void restore_move_tasks(Queue& queue, const Record& record);
 
 }  // namespace nixie::queue

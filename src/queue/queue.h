@@ -41,19 +41,4 @@ struct Queue {
   Timestamp dead_lettering_paused_until;
 };
 
-// Brings a queue up to `now`: hidden messages whose time has come reappear, and expired ones in memory are deleted.
-// Every operation starts with it.
-void advance(Queue& queue, Timestamp now);
-
-[[nodiscard]] Depth depth_of(Queue& queue, Timestamp now);
-
-// Replaces and stores the configuration.
-void reconfigure(Queue& queue, QueueConfig config, Timestamp now);
-
-// Deletes every message, and counts them as purged.
-void clear_messages(Queue& queue, Timestamp now);
-
-// The same for PurgeQueue, which a strict server allows once a minute.
-[[nodiscard]] aws::Result<> purge(Queue& queue, Timestamp now);
-
 }  // namespace nixie::queue

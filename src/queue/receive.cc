@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "queue/advance.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 

@@ -1,5 +1,6 @@
 #include "queue/selection.h"
 
+#include "queue/advance.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/digest.h"
+#include "queue/advance.h"
 #include "queue/overflow.h"
 #include "queue/queue.h"
 #include "queue/replay.h"

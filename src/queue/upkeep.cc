@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "queue/advance.h"
 #include "queue/expiry.h"
+#include "queue/moving.h"
 #include "queue/overflow.h"
 #include "queue/queue.h"
 #include "queue/replay.h"

@@ -6,6 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "queue/acknowledge.h"
+#include "queue/advance.h"
+#include "queue/moving.h"
 #include "queue/receipt_handle.h"
 #include "queue/receive.h"
 #include "queue/selection.h"

@@ -1,7 +1,7 @@
 nixie_library(topic
   SOURCES
     delivery_policy.cc envelope.cc settings.cc signer.cc topic.cc
-    fan_out.cc forwarding.cc post.cc subscribe.cc topics.cc
+    annex.cc fan_out.cc forwarding.cc post.cc subscribe.cc topics.cc
   PUBLIC nixie_filter nixie_queue
   PRIVATE OpenSSL::Crypto)
 

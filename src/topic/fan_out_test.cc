@@ -7,6 +7,7 @@
 
 #include "base/digest.h"
 #include "queue/test_catalog.h"
+#include "topic/annex.h"
 #include "topic/subscribe.h"
 
 namespace nixie::topic {
@@ -29,7 +30,7 @@ struct Machine {
 
   void crash() {
     catalog = std::make_unique<Catalog>(queue::Limits());
-    catalog->add_annex<Topics>();
+    catalog->add_annex<TopicAnnex>();
     catalog->load([&](const KeyRange& range, const auto& visit) {
       std::ranges::for_each(queue::records_in(records, range), visit);
     });

@@ -16,14 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using queue::Measure;
 
-void count(Topics& topics, const Subscription& subscription, Measure measure, std::size_t messages = 1) {
-  if (subscription.topic == nullptr) return;
-  topics.catalog()
-      .commons()
-      .meters.of(subscription.topic->name)
-      .note(measure, queue::Tally::of(1, static_cast<double>(messages)));
-}
-
 // A function gets an event, but its subscription's dead letters are plain envelopes.
 std::string with_body(std::string_view content, auto make_body) {
   queue::Content changed = queue::Content::decode(content);
@@ -100,7 +92,7 @@ void forward(Topics& topics, const Subscription& subscription, const queue::Mess
     return;
   }
   if (lands_at_once(topics, subscription, message, turn.now))
-    return count(topics, subscription, Measure::notifications_delivered);
+    return topics.count(subscription, Measure::notifications_delivered);
   turn.departures.push_back(topics.catalog().commons().outbox.add({subscription.id, *subscription.target},
                                                                   queue::Errand::notification, {.message = message}));
 }
@@ -119,7 +111,7 @@ void forward_again(Topics& topics, const Subscription& subscription, queue::Mess
 void give_up(Topics& topics, const Subscription& subscription, queue::Message message,
              std::vector<queue::Attempt> attempts, Timestamp now) {
   constexpr auto reason = queue::DeathReason::undeliverable;
-  count(topics, subscription, Measure::notifications_failed);
+  topics.count(subscription, Measure::notifications_failed);
   if (!subscription.settings.dead_letter_queue) return;
   ++topics.catalog().commons().meters.of(subscription.name).deaths.at(std::to_underlying(reason));
   std::string envelope;
@@ -161,30 +153,21 @@ queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscrip
   return backlog.depth(turn.now).total() == 0;
 }
 
-void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now) {
-  queue::Queue* hidden = topics.catalog().find(subscription.name);
-  if (hidden == nullptr) return;
-  if (subscription.standing == Standing::confirmed) {
-    count(topics, subscription, Measure::notifications_failed, depth_of(*hidden, now).total());
-  }
-  clear_messages(*hidden, now);
-}
-
 void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,
                        Timestamp now) {
   const bool dead = parcel.errand == queue::Errand::dead_letter;
   if (*parcel.fate == queue::Fate::landed && (dead || parcel.size_limit == 0)) {
-    return count(topics, subscription, dead ? Measure::notifications_redriven : Measure::notifications_delivered,
-                 parcel.sequences.size());
+    return topics.count(subscription, dead ? Measure::notifications_redriven : Measure::notifications_delivered,
+                        parcel.sequences.size());
   }
   for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel.record).travellers) {
     if (dead) {
-      count(topics, subscription, Measure::notifications_failed_to_redrive);
+      topics.count(subscription, Measure::notifications_failed_to_redrive);
       keep_dead_letter(topics, subscription, traveller.message, now);
     } else if (std::string error = why_refused(subscription, parcel, traveller.message); !error.empty()) {
       give_up(topics, subscription, traveller.message, {{now, std::move(error)}}, now);
     } else {
-      count(topics, subscription, Measure::notifications_delivered);
+      topics.count(subscription, Measure::notifications_delivered);
     }
   }
 }

@@ -42,9 +42,6 @@ void send_dead_letter(Topics& topics, const Subscription& subscription, const qu
 [[nodiscard]] queue::Outcome<bool> rescue_waiting(Topics& topics, const Subscription& subscription, Timestamp began,
                                                   queue::Turn& turn);
 
-// Empties the hidden queue of a subscription that is ending, and counts its letters as failed.
-void drop_waiting(Topics& topics, const Subscription& subscription, Timestamp now);
-
 // Acts on the fate of a parcel. Dead letters that found no queue wait in the hidden one, to be sent again.
 void finish_forwarding(Topics& topics, const Subscription& subscription, const queue::Outbox::Parcel& parcel,
                        Timestamp now);

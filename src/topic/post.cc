@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "queue/advance.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 #include "queue/receive.h"

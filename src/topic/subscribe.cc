@@ -164,7 +164,7 @@ queue::Outcome<bool> withdraw(Topics& topics, Subscription& subscription, std::s
   if (subscription.standing != Standing::confirmed) return true;
   auto rescued = rescue_waiting(topics, subscription, began, turn);
   if (!rescued.value_or(false)) return rescued;
-  drop_waiting(topics, subscription, turn.now);
+  topics.drop_waiting(subscription, turn.now);
   subscription.standing = Standing::withdrawn;
   subscription.token = derive_from(secret, "token");
   invite(topics, subscription, turn);

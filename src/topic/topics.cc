@@ -3,9 +3,8 @@
 #include <utility>
 
 #include "base/digest.h"
-#include "queue/queue.h"
-#include "topic/fan_out.h"
-#include "topic/forwarding.h"
+#include "queue/advance.h"
+#include "queue/management.h"
 
 namespace nixie::topic {
 namespace {
@@ -142,8 +141,22 @@ void Topics::watch_token(const Subscription& subscription) {
   expiries_.set(subscription.id, awaited ? subscription.token_expires : never);
 }
 
+void Topics::count(const Subscription& subscription, queue::Measure measure, std::size_t messages) {
+  if (subscription.topic == nullptr) return;
+  queue::Counters& counters = catalog_.commons().meters.of(subscription.topic->name);
+  counters.note(measure, queue::Tally::of(1, static_cast<double>(messages)));
+}
+
+void Topics::drop_waiting(const Subscription& subscription, Timestamp now) {
+  queue::Queue* hidden = catalog_.find(subscription.name);
+  if (hidden == nullptr) return;
+  if (subscription.standing == Standing::confirmed)
+    count(subscription, queue::Measure::notifications_failed, depth_of(*hidden, now).total());
+  clear_messages(*hidden, now);
+}
+
 void Topics::erase(Subscription& subscription, Timestamp now) {
-  drop_waiting(*this, subscription, now);
+  drop_waiting(subscription, now);
   if (queue::Queue* hidden = catalog_.find(subscription.name)) catalog_.erase(*hidden, now);
   expiries_.set(subscription.id, never);
   post_due_.set(subscription.id, never);
@@ -152,6 +165,16 @@ void Topics::erase(Subscription& subscription, Timestamp now) {
   ended_.insert(subscriptions_.extract(subscription.name.arn()));
   if (catalog_.commons().outbox.bytes_from(subscription.id) > 0) return store(subscription);
   forget(subscription);
+}
+
+const Subscription* Topics::find_source(QueueId source) const {
+  const auto found = subscriptions_by_id_.find(source);
+  return found == subscriptions_by_id_.end() ? nullptr : found->second;
+}
+
+void Topics::forget_if_done(const Subscription& subscription) {
+  if (subscription.standing == Standing::ended && catalog_.commons().outbox.bytes_from(subscription.id) == 0)
+    forget(subscription);
 }
 
 void Topics::forget(const Subscription& ended) {
@@ -259,37 +282,6 @@ void Topics::flush() {
 
 bool Topics::owns(QueueId source) const {
   return topics_by_id_.contains(source) || subscriptions_by_id_.contains(source);
-}
-
-queue::Outcome<> Topics::prepare(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
-  Topic* topic = target.is_fifo() ? nullptr : find(target);
-  if (topic == nullptr) return {};
-  return prepare_arrivals(*this, *topic, parcels, turn);
-}
-
-bool Topics::accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) {
-  if (Topic* topic = target.is_fifo() ? nullptr : find(target)) {
-    publish_arrivals(*this, *topic, parcels, turn);
-    return true;
-  }
-  const Subscription* subscription = find_subscription(target);
-  if (subscription == nullptr || subscription->standing != Standing::confirmed) return false;
-  for (const Bytes& parcel : parcels) {
-    for (const queue::Traveller& traveller : queue::ParcelContents::decode(*parcel).travellers) {
-      forward_again(*this, *subscription, traveller.message, turn);
-    }
-  }
-  return true;
-}
-
-void Topics::settled(const queue::LaneKey& lane, const queue::Outbox::Parcel& parcel, Timestamp now) {
-  const auto found = subscriptions_by_id_.find(lane.source);
-  if (found == subscriptions_by_id_.end()) return;
-  const Subscription& subscription = *found->second;
-  finish_forwarding(*this, subscription, parcel, now);
-  if (subscription.standing == Standing::ended && catalog_.commons().outbox.bytes_from(subscription.id) == 0) {
-    forget(subscription);
-  }
 }
 
 }  // namespace nixie::topic

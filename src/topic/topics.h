@@ -20,15 +20,13 @@ namespace nixie::topic {
 enum class Channel : std::uint8_t { web, mail };
 
 // The topics of a shard and their subscriptions, and the records of both. What can be done with them is in
-// subscribe.h, fan_out.h and post.h.
-class Topics final : public queue::Annex {
+// subscribe.h, fan_out.h and post.h. A catalog holds them as a TopicAnnex.
+class Topics : public queue::Annex {
  public:
   template <class Resource>
   using ByArn = std::map<std::string, Resource, std::less<>>;
 
   static constexpr std::size_t max_topics = 100'000;
-
-  explicit Topics(queue::Catalog& catalog) : catalog_(catalog) {}
 
   // Where links in envelopes lead, without a final slash.
   std::string base_url;
@@ -55,6 +53,12 @@ class Topics final : public queue::Annex {
   void erase(Topic& topic, Timestamp now);
   void erase(Subscription& subscription, Timestamp now);
 
+  // Adds to the metrics of the subscription's topic.
+  void count(const Subscription& subscription, queue::Measure measure, std::size_t messages = 1);
+
+  // Empties the hidden queue of a subscription that is ending, and counts its letters as failed.
+  void drop_waiting(const Subscription& subscription, Timestamp now);
+
   // There is one from before the first subscription. A second is not adopted.
   [[nodiscard]] const std::optional<Signer>& signer() const { return signer_; }
   void adopt(const Signer& signer);
@@ -76,10 +80,13 @@ class Topics final : public queue::Annex {
   void upkeep(queue::Turn& turn) override;
   void flush() override;
   [[nodiscard]] bool owns(QueueId source) const override;
-  [[nodiscard]] queue::Outcome<> prepare(const QueueName& target, std::span<const Bytes> parcels,
-                                         queue::Turn& turn) override;
-  [[nodiscard]] bool accept(const QueueName& target, std::span<const Bytes> parcels, queue::Turn& turn) override;
-  void settled(const queue::LaneKey& lane, const queue::Outbox::Parcel& parcel, Timestamp now) override;
+
+ protected:
+  explicit Topics(queue::Catalog& catalog) : catalog_(catalog) {}
+
+  // The subscription, living or ended, whose lanes have this source. Null if there is none.
+  [[nodiscard]] const Subscription* find_source(QueueId source) const;
+  void forget_if_done(const Subscription& subscription);
 
  private:
   Topic& insert(QueueId id, const QueueName& name);

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "triage/opened_letter.h"
-#include "triage/predicate_node.h"
+#include "triage/predicate_parser.h"
 #include "triage/text.h"
 
 namespace nixie::triage {
@@ -20,7 +20,7 @@ constexpr std::int64_t steps_per_byte = 64;
 
 // One run over one letter, whose document is never built: its parts are made as they are asked for.
 class Evaluation {
-  using Node = Predicate::Node;
+  using Node = PredicateNode;
   using Kind = Node::Kind;
 
   struct Value {
@@ -209,29 +209,10 @@ class Evaluation {
 
 }  // namespace
 
-JqScalar scalar_of(simdjson::dom::element json) {
-  using Type = simdjson::dom::element_type;
-  const auto number = [](auto value, bool rounded) {
-    return JqScalar{JqType::number, static_cast<long double>(value.value_unsafe()), rounded};
-  };
-  switch (json.type()) {
-    case Type::INT64:
-      return number(json.get_int64(), false);
-    case Type::UINT64:
-      return number(json.get_uint64(), false);
-    case Type::DOUBLE:
-      return number(json.get_double(), true);
-    case Type::BOOL:
-      return {JqType::boolean, json.get_bool().value_unsafe() ? 1.0L : 0.0L};
-    case Type::STRING:
-      return {JqType::string};
-    case Type::ARRAY:
-      return {JqType::array, static_cast<long double>(json.get_array().value_unsafe().size())};
-    case Type::OBJECT:
-      return {JqType::object};
-    default:
-      return {};
-  }
+std::optional<Predicate> Predicate::parse(std::string_view expression) {
+  auto root = expression.size() <= max_bytes ? parse_predicate(expression) : std::nullopt;
+  if (!root) return std::nullopt;
+  return Predicate(std::make_shared<PredicateNode>(std::move(*root)));
 }
 
 std::optional<bool> Predicate::selects(const DeadLetter& letter) const {

@@ -9,6 +9,8 @@
 
 namespace nixie::triage {
 
+struct PredicateNode;
+
 // A `--where` expression in the part of jq that causes are written in: docs/actions.md lists it. That part has no loop,
 // so a server can run it for anyone, and running it takes a tenth of libjq's time. Thread-safe.
 class Predicate {
@@ -22,12 +24,10 @@ class Predicate {
   // on work.
   [[nodiscard]] std::optional<bool> selects(const DeadLetter& letter) const;
 
-  struct Node;
-
  private:
-  explicit Predicate(std::shared_ptr<const Node> root) : root_(std::move(root)) {}
+  explicit Predicate(std::shared_ptr<const PredicateNode> root) : root_(std::move(root)) {}
 
-  std::shared_ptr<const Node> root_;
+  std::shared_ptr<const PredicateNode> root_;
 };
 
 }  // namespace nixie::triage

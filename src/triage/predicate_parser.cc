@@ -1,17 +1,18 @@
+#include "triage/predicate_parser.h"
+
 #include <algorithm>
 #include <utility>
 
 #include "base/text.h"
 #include "triage/json_parser.h"
 #include "triage/json_text.h"
-#include "triage/predicate_node.h"
 
 namespace nixie::triage {
 namespace {
 
 // After a failure its results mean nothing, and the text is gone, which ends every loop.
 class PredicateParser {
-  using Node = Predicate::Node;
+  using Node = PredicateNode;
   using Kind = Node::Kind;
 
  public:
@@ -178,10 +179,33 @@ class PredicateParser {
 
 }  // namespace
 
-std::optional<Predicate> Predicate::parse(std::string_view expression) {
-  auto root = expression.size() <= max_bytes ? PredicateParser(expression).parse() : std::nullopt;
-  if (!root) return std::nullopt;
-  return Predicate(std::make_shared<Node>(std::move(*root)));
+JqScalar scalar_of(simdjson::dom::element json) {
+  using Type = simdjson::dom::element_type;
+  const auto number = [](auto value, bool rounded) {
+    return JqScalar{JqType::number, static_cast<long double>(value.value_unsafe()), rounded};
+  };
+  switch (json.type()) {
+    case Type::INT64:
+      return number(json.get_int64(), false);
+    case Type::UINT64:
+      return number(json.get_uint64(), false);
+    case Type::DOUBLE:
+      return number(json.get_double(), true);
+    case Type::BOOL:
+      return {JqType::boolean, json.get_bool().value_unsafe() ? 1.0L : 0.0L};
+    case Type::STRING:
+      return {JqType::string};
+    case Type::ARRAY:
+      return {JqType::array, static_cast<long double>(json.get_array().value_unsafe().size())};
+    case Type::OBJECT:
+      return {JqType::object};
+    default:
+      return {};
+  }
+}
+
+std::optional<PredicateNode> parse_predicate(std::string_view expression) {
+  return PredicateParser(expression).parse();
 }
 
 }  // namespace nixie::triage

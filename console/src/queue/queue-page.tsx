@@ -1,16 +1,9 @@
-import type { Catalog, Queue } from "../api/queues";
 import { link, route } from "../lib/route";
 import { Count, Resource, Resources, Stat, When } from "../ui/values";
+import type { QueueProps } from "./props";
 import { Settings } from "./settings";
 import { TestBench } from "./test-bench";
 import { Triage } from "./triage";
-
-export interface QueueProps {
-  queue: Queue;
-  catalog: Catalog;
-  /** To be called after anything that changes a queue. */
-  changed: () => void;
-}
 
 const TABS = [
   { id: "", title: "Messages", Content: Triage },

@@ -6,7 +6,7 @@ import { span } from "../lib/format";
 import { nameIn } from "../lib/route";
 import { Field, Form, type FormValue } from "../ui/form";
 import { Outcome, Pending } from "../ui/states";
-import type { QueueProps } from "./queue-page";
+import type { QueueProps } from "./props";
 
 type Values = Record<string, string | undefined>;
 

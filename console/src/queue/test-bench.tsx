@@ -6,7 +6,7 @@ import { useAction } from "../lib/async";
 import { clipped } from "../lib/format";
 import { Field, Form, type FormValue } from "../ui/form";
 import { Outcome } from "../ui/states";
-import type { QueueProps } from "./queue-page";
+import type { QueueProps } from "./props";
 
 export function TestBench(props: QueueProps) {
   return (

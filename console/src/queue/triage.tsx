@@ -13,7 +13,7 @@ import { Empty } from "../ui/states";
 import { Causes } from "./causes";
 import { MessageTable, useMessagePages } from "./message-table";
 import { MoveTasks } from "./move-tasks";
-import type { QueueProps } from "./queue-page";
+import type { QueueProps } from "./props";
 
 /** A deeper queue is read again only when asked, because each summary reads all of it. */
 const FOLLOWED_DEPTH = 20_000;

@@ -6,8 +6,8 @@
 #include "api/expansion.h"
 #include "api/front/authenticate.h"
 #include "api/front/forwarding.h"
+#include "api/front/refusal.h"
 #include "api/front/test_controls.h"
-#include "api/lambda/routes.h"
 #include "api/metrics/telemetry.h"
 #include "api/protocols.h"
 #include "api/rights.h"
@@ -152,14 +152,6 @@ Task<http::Response> Front::answer(Call& call) const {
     co_await loop;
   }
   co_return response;
-}
-
-http::Response refusal_of(const http::Request& request, const aws::Error& error) {
-  return lambda_endpoint.claims(request) ? lambda::error_response(error) : error_response(request, error);
-}
-
-bool is_misdirected(const Call& call, const http::Response& response) {
-  return call.elsewhere != nullptr && response.status == aws::shape_of(aws::Code::not_owner).status;
 }
 
 }  // namespace nixie::api

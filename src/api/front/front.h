@@ -31,10 +31,4 @@ struct Front {
   Task<http::Response> answer(Call& call) const;
 };
 
-// An error in the form of the request's own service.
-[[nodiscard]] http::Response refusal_of(const http::Request& request, const aws::Error& error);
-
-// Whether the response only says that the resource is another node's.
-[[nodiscard]] bool is_misdirected(const Call& call, const http::Response& response);
-
 }  // namespace nixie::api

@@ -24,8 +24,7 @@ struct Route {
   Reply<http::Response> (*perform)(Call& call, const aws::Node& request, int status);
 };
 
-// Null if the request names no action.
-[[nodiscard]] const Route* route_of(const http::Request& request);
+[[nodiscard]] std::vector<std::string_view> segments_of(std::string_view path);
 
 [[nodiscard]] http::Response json_response(int status, std::string body, const Uuid& request_id = Uuid::random());
 [[nodiscard]] http::Response error_response(const aws::Error& error);
@@ -62,7 +61,8 @@ class Routes {
     add(action, line, status, performer_of<Action>(Action));
   }
 
-  [[nodiscard]] const std::vector<Route>& all() const { return routes_; }
+  // Null if the request names no action.
+  [[nodiscard]] const Route* find(const http::Request& request) const;
 
  private:
   using Perform = decltype(Route::perform);

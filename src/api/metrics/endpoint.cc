@@ -7,6 +7,7 @@
 #include "api/metrics/cluster_gauges.h"
 #include "api/metrics/exposition.h"
 #include "api/protocols.h"
+#include "queue/advance.h"
 
 namespace nixie::api {
 namespace {

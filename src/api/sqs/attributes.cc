@@ -4,6 +4,7 @@
 #include "api/services.h"
 #include "api/sqs/attributes.h"
 #include "api/sqs/shapes.h"
+#include "queue/advance.h"
 #include "queue/catalog.h"
 #include "queue/queue.h"
 #include "queue/redrive_policy.h"

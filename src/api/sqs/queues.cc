@@ -6,6 +6,7 @@
 #include "api/sqs/shapes.h"
 #include "base/digest.h"
 #include "queue/catalog.h"
+#include "queue/management.h"
 #include "queue/queue.h"
 
 namespace nixie::api::sqs {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "queue/management.h"
 #include "queue/queue.h"
 
 namespace nixie::api::sqs {

@@ -21,4 +21,7 @@ struct Invocation {
   std::move_only_function<void(Completion)> done;
 };
 
+// Among the calls between nodes, the number of one that asks for an invocation.
+inline constexpr std::uint64_t invocation_question = 1;
+
 }  // namespace nixie::functions

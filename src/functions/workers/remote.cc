@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "functions/registry.h"
-#include "functions/workers/runner.h"
 #include "shard/ask.h"
 #include "shard/shard.h"
 
@@ -54,7 +53,7 @@ Task<Completion> invoke_for_trigger(Floor& floor, Invocation invocation) {
   }
   const RemoteInvocation remote{
       {invocation.function->name, invocation.qualifier}, invocation.request_id, std::move(invocation.payload)};
-  auto relayed = shard::relay(caller, home, Runner::peer_question, packed(remote));
+  auto relayed = shard::relay(caller, home, invocation_question, packed(remote));
   const aws::Result<std::string> reply = co_await relayed;
   co_return reply ? unpacked<Completion>(*reply) : Completion{.payload = reply.error().message};
 }

@@ -34,8 +34,7 @@ class Runner {
   // For a caller who waits: it must be enabled. Resumes on `home`. Fails if the function is throttled.
   [[nodiscard]] shard::Reply<Completion> invoke(Invocation invocation, Executor& home);
 
-  // Among the calls between nodes, the number of one that `answer_peer` takes: see workers/remote.h.
-  static constexpr std::uint64_t peer_question = 1;
+  // For a call with `invocation_question`: see workers/remote.h.
   [[nodiscard]] shard::Reply<std::string> answer_peer(shard::Caller& peer, std::string request);
 
   // After any attempt to change a function or a trigger. No message is received by the old settings once it returns.

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "triage/error_regex.h"
 #include "triage/json_parser.h"
-#include "triage/predicate.h"
 
-// What a Predicate's parser makes and its evaluator reads.
+// A Predicate's expression as a tree, which its evaluator reads.
 namespace nixie::triage {
 
 // In jq's order.
@@ -23,7 +24,7 @@ struct JqScalar {
 
 [[nodiscard]] JqScalar scalar_of(simdjson::dom::element json);
 
-struct Predicate::Node {
+struct PredicateNode {
   enum class Kind : std::uint8_t {
     // Each of these gives one value.
     pipe,    // through `operands`; with none it is "."
@@ -50,10 +51,13 @@ struct Predicate::Node {
   };
 
   Kind kind = Kind::pipe;
-  std::vector<Node> operands;
+  std::vector<PredicateNode> operands;
   std::string text;
   JqScalar scalar;
   ErrorRegex regex;
 };
+
+// Empty unless the expression is in the part of jq that a Predicate runs.
+[[nodiscard]] std::optional<PredicateNode> parse_predicate(std::string_view expression);
 
 }  // namespace nixie::triage

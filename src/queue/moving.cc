@@ -1,8 +1,8 @@
-#include "queue/move_task.h"
+#include "queue/moving.h"
 
 #include <algorithm>
-#include <array>
 
+#include "queue/advance.h"
 #include "queue/departure.h"
 #include "queue/queue.h"
 
@@ -70,11 +70,6 @@ void move_or_skip(Queue& queue, MoveTask& task, Slot& slot, Turn& turn) {
 }
 
 }  // namespace
-
-std::string_view MoveTask::status_name() const {
-  constexpr std::array<std::string_view, 5> names{"RUNNING", "CANCELLING", "COMPLETED", "CANCELLED", "FAILED"};
-  return names.at(std::to_underlying(status));
-}
 
 bool has_active_move_task(const Queue& queue) {
   return !queue.move_tasks.empty() && queue.move_tasks.front().active();
