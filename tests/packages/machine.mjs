@@ -12,7 +12,7 @@ const RELAY = fileURLToPath(new URL("relay.mjs", import.meta.url));
 const SLOW = { timeoutMs: 1_800_000 };
 
 /** The `NAME=value` lines of a unit or an environment file, as pairs. */
-export const assignmentsIn = (text) => [...text.matchAll(/^(\w+)=(.*)$/gm)].map((match) => match.slice(1));
+const assignmentsIn = (text) => [...text.matchAll(/^(\w+)=(.*)$/gm)].map((match) => match.slice(1));
 
 export class Machine {
   root = `${scratchFolder()}/root`;

@@ -5,7 +5,7 @@ export interface Keys {
   secretAccessKey: string;
 }
 
-export interface Session {
+interface Session {
   keys?: Keys;
   /** What the server said when it last asked for keys. */
   refusal?: string;

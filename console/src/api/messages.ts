@@ -34,7 +34,7 @@ export interface Filter {
   Search?: string;
 }
 
-export interface Page {
+interface Page {
   Messages?: Message[];
   NextToken?: string;
   Skipped?: number;

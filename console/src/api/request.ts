@@ -9,7 +9,7 @@ export const endpoint = new URL("..", location.href).href;
 const AUTHENTICATION = /MissingAuthentication|InvalidClientTokenId|UnrecognizedClient|Signature|RequestExpired/;
 const signingKeys = new Map<string, ArrayBuffer>();
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,

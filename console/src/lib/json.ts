@@ -45,7 +45,7 @@ export function indented(text: string): string | undefined {
   return result;
 }
 
-export type Path = (string | number)[];
+type Path = (string | number)[];
 
 /** Reads a path like `items[0].price` or `["odd key"].x`. */
 export function parsePath(text: string): Path | undefined {

@@ -6,16 +6,30 @@
 namespace nixie::api::cloudwatch {
 namespace {
 
-struct TagsRequest {
+struct TagRequest {
   std::string arn;
   std::vector<Tag> tags;
-  std::vector<std::string> keys;
 
   void describe(auto& field) {
     field("ResourceARN", arn);
     field("Tags", tags);
+  }
+};
+
+struct UntagRequest {
+  std::string arn;
+  std::vector<std::string> keys;
+
+  void describe(auto& field) {
+    field("ResourceARN", arn);
     field("TagKeys", keys);
   }
+};
+
+struct ListTagsRequest {
+  std::string arn;
+
+  void describe(auto& field) { field("ResourceARN", arn); }
 };
 
 struct TagList {
@@ -48,19 +62,19 @@ Reply<TagList> tags_after(Call& call, std::string arn, StringMap set, std::vecto
   co_return list;
 }
 
-Reply<EmptyResult> tag_resource(Call& call, TagsRequest& request) {
+Reply<EmptyResult> tag_resource(Call& call, TagRequest& request) {
   auto changed = tags_after(call, request.arn, by_key(request.tags), {});
   NIXIE_CO_TRY(co_await changed);
   co_return EmptyResult();
 }
 
-Reply<EmptyResult> untag_resource(Call& call, TagsRequest& request) {
+Reply<EmptyResult> untag_resource(Call& call, UntagRequest& request) {
   auto changed = tags_after(call, request.arn, {}, request.keys);
   NIXIE_CO_TRY(co_await changed);
   co_return EmptyResult();
 }
 
-Reply<TagList> list_tags_for_resource(Call& call, TagsRequest& request) {
+Reply<TagList> list_tags_for_resource(Call& call, ListTagsRequest& request) {
   return tags_after(call, request.arn, {}, {});
 }
 

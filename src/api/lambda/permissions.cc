@@ -21,7 +21,7 @@ struct Grant {
   std::string token;
 };
 
-struct PermissionRequest {
+struct AddPermissionRequest {
   Target target;
   Grant grant;
   std::string revision;
@@ -35,6 +35,18 @@ struct PermissionRequest {
     field("SourceAccount", grant.source_account);
     field("PrincipalOrgID", grant.organization);
     field("EventSourceToken", grant.token);
+    field("RevisionId", revision);
+  }
+};
+
+struct RemovePermissionRequest {
+  Target target;
+  std::string id;
+  std::string revision;
+
+  void describe(auto& field) {
+    target.describe(field);
+    field("StatementId", id);
     field("RevisionId", revision);
   }
 };
@@ -98,7 +110,7 @@ aws::Result<> revise(Permissions& permissions, const Function& function, const A
   return {};
 }
 
-Reply<Only<std::string>> add_permission(Call& call, PermissionRequest& request) {
+Reply<Only<std::string>> add_permission(Call& call, AddPermissionRequest& request) {
   NIXIE_CO_TRY(check_grant(request.grant));
   Only<std::string> reply{"Statement"};
   const Edit edit = [&](Function& function, const Address& address, Timestamp) -> aws::Result<> {
@@ -127,12 +139,12 @@ Reply<Only<std::string>> add_permission(Call& call, PermissionRequest& request) 
   co_return reply;
 }
 
-Reply<Nothing> remove_permission(Call& call, PermissionRequest& request) {
+Reply<Nothing> remove_permission(Call& call, RemovePermissionRequest& request) {
   const Edit edit = [&request](Function& function, const Address& address, Timestamp) -> aws::Result<> {
     Permissions& permissions = function.permissions[address.qualifier];
-    if (permissions.statements.erase(request.grant.id) == 0) {
+    if (permissions.statements.erase(request.id) == 0) {
       return aws::error(aws::Code::resource_not_found, "Statement {} is not found in resource policy.",
-                        aws::excerpt(request.grant.id));
+                        aws::excerpt(request.id));
     }
     NIXIE_TRY(revise(permissions, function, address, request.revision));
     if (permissions.statements.empty()) function.permissions.erase(address.qualifier);

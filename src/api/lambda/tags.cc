@@ -6,23 +6,30 @@
 namespace nixie::api::lambda {
 namespace {
 
-struct TagsRequest {
+struct TagRequest {
   std::string arn;
   StringMap tags;
-  std::vector<std::string> keys;
-
-  [[nodiscard]] aws::Result<> apply_to(StringMap& current) const {
-    auto changed = queue::with_plain_tags(current, tags, keys);
-    NIXIE_TRY(changed);
-    current = std::move(*changed);
-    return {};
-  }
 
   void describe(auto& field) {
     field("Resource", arn);
     field("Tags", tags);
+  }
+};
+
+struct UntagRequest {
+  std::string arn;
+  std::vector<std::string> keys;
+
+  void describe(auto& field) {
+    field("Resource", arn);
     field("tagKeys", keys);
   }
+};
+
+struct ListTagsRequest {
+  std::string arn;
+
+  void describe(auto& field) { field("Resource", arn); }
 };
 
 struct ShownTags {
@@ -31,30 +38,34 @@ struct ShownTags {
   void describe(auto& field) { field("Tags", aws::EvenIfEmpty{tags}); }
 };
 
-Reply<Nothing> change_tags(Call& call, TagsRequest& request) {
-  if (const std::string uuid = trigger_in(request.arn); !uuid.empty()) {
-    auto changed = change_trigger(
-        call, uuid, [&](functions::Trigger& trigger, Timestamp) { return request.apply_to(trigger.tags); });
+Reply<Nothing> change_tags(Call& call, std::string arn, StringMap set, std::vector<std::string> removed) {
+  const auto retag = [&](StringMap& tags) -> aws::Result<> {
+    auto changed = queue::with_plain_tags(tags, set, removed);
+    NIXIE_TRY(changed);
+    tags = std::move(*changed);
+    return {};
+  };
+  if (const std::string uuid = trigger_in(arn); !uuid.empty()) {
+    auto changed =
+        change_trigger(call, uuid, [&](functions::Trigger& trigger, Timestamp) { return retag(trigger.tags); });
     NIXIE_CO_TRY(co_await changed);
     co_return Nothing();
   }
-  const Target target{request.arn};
-  const Edit edit = [&](Function& function, const Address&, Timestamp) { return request.apply_to(function.tags); };
+  const Target target{arn};
+  const Edit edit = [&](Function& function, const Address&, Timestamp) { return retag(function.tags); };
   auto changed = change_function(call, target, Qualifiers::only_latest, edit);
   co_return co_await changed;
 }
 
-Reply<Nothing> tag_resource(Call& call, TagsRequest& request) {
-  request.keys.clear();
-  return change_tags(call, request);
+Reply<Nothing> tag_resource(Call& call, TagRequest& request) {
+  return change_tags(call, request.arn, request.tags, {});
 }
 
-Reply<Nothing> untag_resource(Call& call, TagsRequest& request) {
-  request.tags.clear();
-  return change_tags(call, request);
+Reply<Nothing> untag_resource(Call& call, UntagRequest& request) {
+  return change_tags(call, request.arn, {}, request.keys);
 }
 
-Reply<ShownTags> list_tags(Call& call, TagsRequest& request) {
+Reply<ShownTags> list_tags(Call& call, ListTagsRequest& request) {
   if (const std::string uuid = trigger_in(request.arn); !uuid.empty()) {
     auto looked = find_trigger(call, uuid);
     auto trigger = co_await looked;

@@ -19,7 +19,13 @@ struct CreateTriggerRequest : TriggerChange {
   }
 };
 
-struct TriggerRequest : TriggerChange {
+struct TriggerRequest {
+  std::string uuid;
+
+  void describe(auto& field) { field("UUID", uuid); }
+};
+
+struct UpdateTriggerRequest : TriggerChange {
   std::string uuid;
 
   void describe(auto& field) {
@@ -99,7 +105,7 @@ Reply<ShownTrigger> get_trigger(Call& call, TriggerRequest& request) {
   co_return ShownTrigger{std::move(*trigger)};
 }
 
-Reply<ShownTrigger> update_trigger(Call& call, TriggerRequest& request) {
+Reply<ShownTrigger> update_trigger(Call& call, UpdateTriggerRequest& request) {
   auto looked = find_trigger(call, request.uuid);
   auto before = co_await looked;
   NIXIE_CO_TRY(before);

@@ -27,14 +27,21 @@ struct Routing {
 struct AliasRequest {
   Target target;
   std::string name;
+
+  void describe(auto& field) {
+    target.describe(field);
+    field("Name", name);
+  }
+};
+
+struct PutAliasRequest : AliasRequest {
   std::optional<std::string> version;
   std::optional<std::string> description;
   std::optional<Routing> routing;
   std::string revision;
 
   void describe(auto& field) {
-    target.describe(field);
-    field("Name", name);
+    AliasRequest::describe(field);
     field("FunctionVersion", version);
     field("Description", description);
     field("RoutingConfig", routing);
@@ -104,7 +111,7 @@ Reply<Page> list_versions_by_function(Call& call, ListRequest& request) {
   co_return std::move(*page);
 }
 
-Reply<ShownAlias> put_alias(Call& call, AliasRequest& request, bool is_new) {
+Reply<ShownAlias> put_alias(Call& call, PutAliasRequest& request, bool is_new) {
   ShownAlias reply;
   const Edit edit = [&](Function& function, const Address& /*address*/, Timestamp) -> aws::Result<> {
     auto before = alias_of(function, request.name);
@@ -126,11 +133,11 @@ Reply<ShownAlias> put_alias(Call& call, AliasRequest& request, bool is_new) {
   co_return reply;
 }
 
-Reply<ShownAlias> create_alias(Call& call, AliasRequest& request) {
+Reply<ShownAlias> create_alias(Call& call, PutAliasRequest& request) {
   return put_alias(call, request, true);
 }
 
-Reply<ShownAlias> update_alias(Call& call, AliasRequest& request) {
+Reply<ShownAlias> update_alias(Call& call, PutAliasRequest& request) {
   return put_alias(call, request, false);
 }
 

@@ -10,12 +10,17 @@ namespace {
 constexpr std::size_t page_size = 100;
 
 struct ListRequest {
-  std::string topic_arn;
   std::string token;
 
+  void describe(auto& field) { field("NextToken", token); }
+};
+
+struct ListByTopicRequest : ListRequest {
+  std::string topic_arn;
+
   void describe(auto& field) {
+    ListRequest::describe(field);
     field("TopicArn", topic_arn);
-    field("NextToken", token);
   }
 };
 
@@ -103,7 +108,7 @@ Reply<Page<Item>> list_region(Call& call, ListRequest& request) {
   return list_page<Item>(call, arn_of_topic(call, ""), request.token);
 }
 
-Reply<Page<ListedSubscription>> list_subscriptions_by_topic(Call& call, ListRequest& request) {
+Reply<Page<ListedSubscription>> list_subscriptions_by_topic(Call& call, ListByTopicRequest& request) {
   auto exists = on_topic(call, request.topic_arn, [](Topics&, Topic&, queue::Turn&) { return Step(); });
   NIXIE_CO_TRY(co_await exists);
   auto page = list_page<ListedSubscription>(call, request.topic_arn + ":", request.token);

@@ -42,6 +42,12 @@ struct ConfirmRequest {
 
 struct SubscriptionRequest {
   std::string arn;
+
+  void describe(auto& field) { field("SubscriptionArn", arn); }
+};
+
+struct SetSubscriptionRequest {
+  std::string arn;
   std::string attribute_name;
   std::string attribute_value;
 
@@ -167,7 +173,7 @@ Reply<AttributesReply> get_subscription_attributes(Call& call, SubscriptionReque
   co_return reply;
 }
 
-Reply<Nothing> set_subscription_attributes(Call& call, SubscriptionRequest& request) {
+Reply<Nothing> set_subscription_attributes(Call& call, SetSubscriptionRequest& request) {
   const StringMap changes{{request.attribute_name, request.attribute_value}};
   auto required = require_attributes(call, changes);
   NIXIE_CO_TRY(co_await required);

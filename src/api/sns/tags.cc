@@ -4,16 +4,30 @@
 namespace nixie::api::sns {
 namespace {
 
-struct TagsRequest {
+struct TagRequest {
   std::string arn;
-  std::vector<Tag> added;
-  std::vector<std::string> removed;
+  std::vector<Tag> tags;
 
   void describe(auto& field) {
     field("ResourceArn", arn);
-    field("Tags", added);
-    field("TagKeys", removed);
+    field("Tags", tags);
   }
+};
+
+struct UntagRequest {
+  std::string arn;
+  std::vector<std::string> keys;
+
+  void describe(auto& field) {
+    field("ResourceArn", arn);
+    field("TagKeys", keys);
+  }
+};
+
+struct ListTagsRequest {
+  std::string arn;
+
+  void describe(auto& field) { field("ResourceArn", arn); }
 };
 
 struct TagsReply {
@@ -33,9 +47,10 @@ Reply<EmptyResult> on_tagged(Call& call, std::string_view arn,
   co_return EmptyResult();
 }
 
-Reply<EmptyResult> change_tags(Call& call, TagsRequest& request) {
-  return on_tagged(call, request.arn, [&request](Topics& topics, Topic& topic, queue::Turn&) -> Step {
-    auto tags = changed_tags(topic.tags, request.added, request.removed);
+Reply<EmptyResult> change_tags(Call& call, std::string_view arn, const std::vector<Tag>& added,
+                               const std::vector<std::string>& removed) {
+  return on_tagged(call, arn, [added, removed](Topics& topics, Topic& topic, queue::Turn&) -> Step {
+    auto tags = changed_tags(topic.tags, added, removed);
     NIXIE_TRY(tags);
     topic.tags = std::move(*tags);
     topics.store(topic);
@@ -43,17 +58,15 @@ Reply<EmptyResult> change_tags(Call& call, TagsRequest& request) {
   });
 }
 
-Reply<EmptyResult> tag_resource(Call& call, TagsRequest& request) {
-  request.removed.clear();
-  return change_tags(call, request);
+Reply<EmptyResult> tag_resource(Call& call, TagRequest& request) {
+  return change_tags(call, request.arn, request.tags, {});
 }
 
-Reply<EmptyResult> untag_resource(Call& call, TagsRequest& request) {
-  request.added.clear();
-  return change_tags(call, request);
+Reply<EmptyResult> untag_resource(Call& call, UntagRequest& request) {
+  return change_tags(call, request.arn, {}, request.keys);
 }
 
-Reply<TagsReply> list_tags_for_resource(Call& call, TagsRequest& request) {
+Reply<TagsReply> list_tags_for_resource(Call& call, ListTagsRequest& request) {
   TagsReply reply;
   auto read = on_tagged(call, request.arn, [&](Topics&, Topic& topic, queue::Turn&) {
     for (const auto& [key, value] : topic.tags) reply.tags.push_back({key, value});

@@ -34,7 +34,7 @@ struct SetTopicRequest {
   }
 };
 
-struct PermissionRequest {
+struct AddPermissionRequest {
   std::string arn;
   queue::Permission permission;
 
@@ -43,6 +43,16 @@ struct PermissionRequest {
     field("Label", permission.label);
     field("AWSAccountId", permission.accounts);
     field("ActionName", permission.actions);
+  }
+};
+
+struct RemovePermissionRequest {
+  std::string arn;
+  std::string label;
+
+  void describe(auto& field) {
+    field("TopicArn", arn);
+    field("Label", label);
   }
 };
 
@@ -107,15 +117,15 @@ Reply<Nothing> set_topic_attributes(Call& call, SetTopicRequest& request) {
   return set_attribute(call, request.arn, request.name, [&request](const Topic&) { return request.value; });
 }
 
-Reply<Nothing> add_topic_permission(Call& call, PermissionRequest& request) {
+Reply<Nothing> add_topic_permission(Call& call, AddPermissionRequest& request) {
   return set_attribute(call, request.arn, "Policy", [&request](const Topic& topic) {
     return with_permission(topic.access_policy(), topic.name, request.permission);
   });
 }
 
-Reply<Nothing> remove_topic_permission(Call& call, PermissionRequest& request) {
+Reply<Nothing> remove_topic_permission(Call& call, RemovePermissionRequest& request) {
   return set_attribute(call, request.arn, "Policy", [&request](const Topic& topic) {
-    return queue::without_permission(topic.access_policy(), request.permission.label);
+    return queue::without_permission(topic.access_policy(), request.label);
   });
 }
 

@@ -188,15 +188,26 @@ functionTest("listing pages through every function and version once", async (ser
   assert.deepEqual(await listed({ FunctionVersion: "ALL" }), versions.map(functionArn));
 });
 
-functionTest("TagResource removes no tag, and UntagResource adds none", async (server) => {
+functionTest("a parameter of a neighbouring action is refused, and changes nothing", async (server) => {
   const fn = await createFunction(server, echo, { Tags: { kept: "1" } });
-  const url = `${server.url}/2017-03-31/tags/${encodeURIComponent(fn.arn)}`;
-  const body = (/** @type {string} */ key) => JSON.stringify({ Tags: { [key]: "2" } });
-  assert.equal((await request(`${url}?tagKeys=kept`, { method: "POST", body: body("added") })).status, 204);
-  const stray = body("stray");
-  const headers = { "content-length": String(stray.length) };
-  assert.equal((await request(`${url}?tagKeys=none`, { method: "DELETE", headers, body: stray })).status, 204);
-  assert.deepEqual((await fn.lambda.listTags({ Resource: fn.arn })).Tags, { added: "2", kept: "1" });
+  await fn.call("createAlias", { Name: "live", FunctionVersion: "$LATEST" });
+  const tags = `/2017-03-31/tags/${encodeURIComponent(fn.arn)}`;
+  const own = `/2015-03-31/functions/${encodeURIComponent(fn.arn)}`;
+  for (const [method, path, stray, members] of /** @type {const} */ ([
+    ["POST", `${tags}?tagKeys=kept`, "tagKeys", { Tags: { added: "2" } }],
+    ["DELETE", `${tags}?tagKeys=kept`, "Tags", { Tags: { added: "2" } }],
+    ["GET", `${tags}?tagKeys=kept`, "tagKeys", {}],
+    ["DELETE", `${own}/aliases/live?RevisionId=stale`, "RevisionId", {}],
+    ["DELETE", `${own}/policy/any?Principal=other`, "Principal", {}],
+    ["DELETE", "/2015-03-31/event-source-mappings/any?FunctionName=other", "FunctionName", {}],
+  ])) {
+    const body = JSON.stringify(members);
+    const reply = await request(server.url + path, { method, headers: { "content-length": `${body.length}` }, body });
+    assert.equal(reply.status, 400, path);
+    assert.match(reply.text, new RegExp(`does not support ${stray} here`));
+  }
+  assert.deepEqual((await fn.lambda.listTags({ Resource: fn.arn })).Tags, { kept: "1" });
+  assert.equal((await fn.call("getAlias", { Name: "live" })).FunctionVersion, "$LATEST");
 });
 
 functionTest("tags, permissions and event settings read back", async (server) => {

@@ -31,7 +31,7 @@ function flow(send, ledgers, { carriers = [], stops = [] } = {}) {
 }
 
 /** Delayed messages, none of which may come early. */
-export async function delayFlow(server) {
+async function delayFlow(server) {
   const random = new Random("delays");
   const queue = await createQueue(server, "later", BRIEF_LEASE);
   const ledger = new Ledger([queue], ({ Body }) => {
@@ -47,7 +47,7 @@ export async function delayFlow(server) {
 }
 
 /** Messages that die, and that move tasks and redrives compete to take out of their dead-letter queue. */
-export async function redriveFlow(server) {
+async function redriveFlow(server) {
   const [dlq, mended] = [await createQueue(server, "orders-dlq"), await createQueue(server, "mended", BRIEF_LEASE)];
   const source = await createSource(dlq, "orders");
   const ledger = new Ledger([mended]);
@@ -72,7 +72,7 @@ export async function redriveFlow(server) {
 }
 
 /** A topic with two queues. Some messages are too large for one of them, and go to its subscription's DLQ. */
-export async function topicFlow(server) {
+async function topicFlow(server) {
   const [topic, dlq] = [await createTopic(server), await createQueue(server, "events-dlq", BRIEF_LEASE)];
   const wrapped = await topic.queue("wrapped", {}, BRIEF_LEASE);
   const small = await topic.queue(
@@ -97,7 +97,7 @@ async function failsOnThirds(body) {
 }
 
 /** Asynchronous invocations, each of which ends at a destination or as a dead letter. The server needs --functions. */
-export async function eventFlow(server) {
+async function eventFlow(server) {
   const [done, dead] = [await createQueue(server, "ran", BRIEF_LEASE), await createQueue(server, "threw", BRIEF_LEASE)];
   const fn = await createFunction(server, failsOnThirds, { DeadLetterConfig: { TargetArn: dead.arn } });
   await fn.onEvents({ MaximumRetryAttempts: 0, DestinationConfig: { OnSuccess: { Destination: done.arn } } });

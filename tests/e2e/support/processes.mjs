@@ -23,7 +23,7 @@ export function programPath(name) {
 }
 
 /** Dummy keys, an empty home and none of the caller's AWS or proxy settings. An `undefined` override removes a name. */
-export function safeEnvironment(overrides = {}) {
+function safeEnvironment(overrides = {}) {
   const { PATH, ASAN_OPTIONS, TSAN_OPTIONS, UBSAN_OPTIONS } = process.env;
   return {
     PATH,
