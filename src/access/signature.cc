@@ -38,7 +38,7 @@ aws::Result<Claim> claim_in_headers(const Presented& request, std::string_view a
   const auto parameter = [&](std::string_view name) {
     const std::size_t start = authorization.find(name);
     const std::string_view rest = start == std::string_view::npos ? "" : authorization.substr(start + name.size());
-    return std::string(rest.substr(0, rest.find_first_of(", ")));
+    return std::string(rest.substr(0, std::min(rest.find(','), rest.find(' '))));
   };
   return Claim{parameter("Credential="), parameter("SignedHeaders="), parameter("Signature="),
                request.header("x-amz-date"), std::string(request.query)};

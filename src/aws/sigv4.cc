@@ -43,6 +43,10 @@ std::string canonical_query(std::string_view query) {
 
 // Without blanks at its ends, and with one space for each run of them inside.
 void append_header_value(std::string& out, std::string_view value) {
+  if (!value.contains(' ') && !value.contains('\t')) {
+    out += value;
+    return;
+  }
   const std::size_t start = out.size();
   bool gap = false;
   for (const char c : value) {
@@ -70,13 +74,15 @@ SigningKey::SigningKey(std::string_view secret, std::string_view day, std::strin
 }
 
 std::string SigningKey::signature(const SignedRequest& request) const {
-  std::string canonical =
-      fmt::format("{}\n{}\n{}\n", request.method, canonical_path(request.path), canonical_query(request.query));
+  std::string canonical;
+  canonical.reserve(512);
+  canonical.append(request.method).append("\n").append(canonical_path(request.path)).append("\n");
+  canonical.append(canonical_query(request.query)).append("\n");
   for (const auto& [name, value] : request.headers) {
     append_header_value(canonical.append(name).append(":"), value);
     canonical += '\n';
   }
-  canonical += fmt::format("\n{}\n{}", header_names(request), to_hex(sha256(request.body).view()));
+  canonical.append("\n").append(header_names(request)).append("\n").append(to_hex(sha256(request.body).view()));
   const std::string text =
       fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", request.time, scope_, to_hex(sha256(canonical).view()));
   return to_hex(hmac_sha256(key_.view(), text).view());

@@ -3,6 +3,7 @@
 
 #include "base/backoff.h"
 #include "base/bytes.h"
+#include "base/digest.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -58,6 +59,15 @@ TEST(Backoff, DoublesUpToItsCapWithoutOverflow) {
     RC_ASSERT(backoff.ceiling(tries + 3) == 20s);
     RC_ASSERT(backoff.delay(tries, random) >= 0s && backoff.delay(tries, random) <= backoff.ceiling(tries));
   }));
+}
+
+// The first is case 2 of RFC 4231.
+TEST(Hmac, DoesNotDependOnTheKeyBeforeIt) {
+  for (const bool keyed : {true, true, false, false, true}) {
+    EXPECT_EQ(to_hex((keyed ? hmac_sha256("Jefe", "what do ya want for nothing?") : hmac_sha256({}, {})).view()),
+              keyed ? "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"
+                    : "b613679a0814d9ec772f95d778c35fc5ff1697c493715653c6c712144292c5ad");
+  }
 }
 
 TEST(Durations, NeedAUnit) {

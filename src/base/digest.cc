@@ -53,13 +53,16 @@ Digest<32> hmac_sha256(std::string_view key, std::string_view data) {
     invariant(EVP_MAC_CTX_set_params(made.get(), parameters.data()) == 1);
     return made;
   }();
-  // A null key would mean the previous one.
+  // A null key means the previous one, and saves preparing it again.
+  thread_local std::string previous_key;
+  const bool same_key = !key.empty() && equal_in_constant_time(key, previous_key);
+  if (!same_key) previous_key = key;
   const auto bytes = [](std::string_view text) {
     return reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data());
   };
   Digest<32> digest;
   std::size_t size = 0;
-  invariant(EVP_MAC_init(context.get(), bytes(key), key.size(), nullptr) == 1 &&
+  invariant(EVP_MAC_init(context.get(), same_key ? nullptr : bytes(key), same_key ? 0 : key.size(), nullptr) == 1 &&
             EVP_MAC_update(context.get(), bytes(data), data.size()) == 1 &&
             EVP_MAC_final(context.get(), reinterpret_cast<unsigned char*>(digest.bytes.data()), &size, 32) == 1);
   return digest;

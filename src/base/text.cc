@@ -60,6 +60,7 @@ bool is_alphanumeric_or(std::string_view text, std::string_view extra) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
+  pieces.reserve(8);
   for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
     pieces.push_back(text.substr(0, end));
   }
