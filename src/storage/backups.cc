@@ -1,5 +1,6 @@
 #include "storage/backups.h"
 
+#include <cerrno>
 #include <cstring>
 #include <map>
 
@@ -30,6 +31,8 @@ Fallible<> copy_backup(const Options& options, File& out) {
   if (options.database.empty()) {
     const auto folder = Storage::folder_of(options);
     NIXIE_TRY(folder);
+    if (access(folder->c_str(), X_OK) != 0 && errno == EACCES)
+      return failure("this user may not read {}. Run the backup as its owner.", *folder);
     if (!file_exists(*folder + "/FORMAT")) return failure("{} is not a data folder. Name one with --data.", *folder);
     if (auto server = store::BackupSocket::connect(*folder)) return copy_all(*server, out);
   }

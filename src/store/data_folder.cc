@@ -36,6 +36,11 @@ Fallible<std::unique_ptr<DataFolder>> DataFolder::open(const std::string& path) 
     return failure(
         "the data folder {} is in use by another nixie. Stop that one, or choose another folder with --data.", path);
   }
+  // Even a backup rewrites some of the store's files.
+  if (struct stat status{}; geteuid() == 0 && fstat(descriptor, &status) == 0 && status.st_uid != 0) {
+    return failure("{0} belongs to user {1}, who could not read what root wrote there. Run this with sudo -u '#{1}'.",
+                   path, status.st_uid);
+  }
   NIXIE_TRY(folder->check_format());
   // A volume that a group shares may not be ours to change. What the server puts in it is private all the same.
   if (fchmod(descriptor, S_IRWXU) != 0 && errno != EPERM)

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { programPath, run, scratchFolder } from "../support/processes.mjs";
@@ -158,4 +158,21 @@ test("the data folder is private, even if it was not", async (t) => {
   chmodSync(dataDir, 0o755);
   await createQueue(await startServer(t, { dataDir }), "jobs");
   for (const file of [dataDir, ...filesIn(dataDir)]) assert.equal(statSync(file).mode & 0o077, 0, file);
+});
+
+test("root leaves another user's data folder alone", { skip: process.getuid() !== 0 && "it needs root" }, async (t) => {
+  const server = await startServer(t, { durable: true });
+  const [backup, empty] = [newPath(), scratchFolder()];
+  for (const folder of [server.dataDir, empty]) chownSync(folder, 65534, 65534);
+  // A running server writes the backup's content itself.
+  await nixie(["backup", "--data", server.dataDir, backup]);
+  await server.stop();
+
+  const files = filesIn(server.dataDir);
+  for (const args of [["backup", newPath()], []]) await nixie([...args, "--data", server.dataDir], /sudo -u '#65534'/);
+  await nixie(["restore", backup, "--data", empty], /sudo -u '#65534'/);
+  assert.deepEqual([filesIn(server.dataDir), filesIn(empty)], [files, []]);
+
+  const powerless = ["--bounding-set=-all", programPath("nixie"), "backup", "--data", server.dataDir, newPath()];
+  assert.match((await run("setpriv", powerless)).stderr, /may not read .* as its owner/);
 });
