@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "triage/marks.h"
 #include "triage/opened_letter.h"
 #include "triage/predicate_parser.h"
 #include "triage/text.h"
@@ -198,6 +199,10 @@ class Evaluation {
 
   Result of_string(const Node& node, std::string_view text) {
     if (node.kind == Kind::byte_length) return number(std::ssize(text));
+    if (node.kind == Kind::has_mark) {
+      steps_left_ -= std::ssize(text);
+      return boolean((marks_in(text) >> node.mark & 1) != 0);
+    }
     return boolean(node.kind == Kind::test ? node.regex.matches(text, steps_left_) : text.starts_with(node.text));
   }
 

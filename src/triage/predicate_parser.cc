@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "triage/json_parser.h"
 #include "triage/json_text.h"
+#include "triage/marks.h"
 
 namespace nixie::triage {
 namespace {
@@ -94,8 +95,13 @@ class PredicateParser {
     if (take("has(")) return {.kind = Kind::has, .text = string_before(")")};
     if (take("startswith(")) return {.kind = Kind::starts_with, .text = string_before(")")};
     if (take("any(")) return any();
-    if (!take("test(")) return constant();
-    auto regex = ErrorRegex::parse(string_before(")"));
+    return take("test(") ? test(string_before(")")) : constant();
+  }
+
+  Node test(std::string_view source) {
+    if (const auto* mark = std::ranges::find(all_marks, source, &Mark::regex); mark != all_marks.end())
+      return {.kind = Kind::has_mark, .mark = static_cast<std::size_t>(mark - all_marks.begin())};
+    auto regex = ErrorRegex::parse(source);
     return regex ? Node{.kind = Kind::test, .regex = std::move(*regex)} : fail();
   }
 

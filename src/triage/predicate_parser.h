@@ -41,7 +41,8 @@ struct PredicateNode {
     has,
     starts_with,
     test,
-    any,  // its last operand, of the values that the others stream
+    has_mark,  // all_marks[mark]
+    any,       // its last operand, of the values that the others stream
 
     // Each of these streams any number of values.
     elements,
@@ -55,6 +56,7 @@ struct PredicateNode {
   std::string text;
   JqScalar scalar;
   ErrorRegex regex;
+  std::size_t mark = 0;
 };
 
 // Empty unless the expression is in the part of jq that a Predicate runs.

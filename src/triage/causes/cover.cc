@@ -102,8 +102,8 @@ class Draft {
 
   // Fields can also be related for innocent reasons, as a tenant is to its region. Such a relation leaves many strays
   // or has nothing odd in it.
-  [[nodiscard]] bool is_credible() const {
-    if (evidence() < min_evidence || coverage() < 0.5 || fit_.failing_share > 0.5) return false;
+  [[nodiscard]] bool is_credible(double least_coverage) const {
+    if (evidence() < min_evidence || coverage() < least_coverage || fit_.failing_share > 0.5) return false;
     const bool complete = total() - covered_count_ <= 0.05 * fit_.expected_strays;
     if (odd_share() == 0) return complete && families_.size() == members_.size();
     return complete ? !lists_a_category() : !has_dependent_member();
@@ -187,7 +187,7 @@ Cover improve(const Survey& survey, Cover cover, std::size_t fixed) {
 
 }  // namespace
 
-Cover find_cover(const Survey& survey) {
+Cover find_cover(const Survey& survey, double coverage) {
   struct Seed {
     int odd;
     double evidence;
@@ -209,7 +209,7 @@ Cover find_cover(const Survey& survey) {
   double best_merit = 0;
   for (const Seed& seed : seeds) {
     const Cover cover = improve(survey, seed.pair, 0);
-    if (const Draft draft(survey, cover); draft.is_credible() && draft.merit() > best_merit) {
+    if (const Draft draft(survey, cover); draft.is_credible(coverage) && draft.merit() > best_merit) {
       best = cover;
       best_merit = draft.merit();
     }
@@ -222,7 +222,7 @@ Cover extend_cover(const Survey& survey, std::size_t given) {
   for (std::size_t i = 0; i < given; ++i) start.push_back(&survey.candidates()[i]);
   const Cover cover = improve(survey, start, given);
   const Draft draft(survey, cover);
-  if (!draft.is_credible() || draft.evidence() < Draft(survey, start).evidence() + min_evidence) return {};
+  if (!draft.is_credible(min_coverage) || draft.evidence() < Draft(survey, start).evidence() + min_evidence) return {};
   return {cover.begin() + static_cast<std::ptrdiff_t>(given), cover.end()};
 }
 

@@ -13,8 +13,11 @@ namespace nixie::triage {
 
 using Cover = std::vector<const Candidate*>;
 
-// Empty if there is none.
-[[nodiscard]] Cover find_cover(const Survey& survey);
+// The share of the messages that causes must cover between them.
+inline constexpr double min_coverage = 0.5;
+
+// Empty if there is none that covers so much.
+[[nodiscard]] Cover find_cover(const Survey& survey, double coverage = min_coverage);
 
 // The traits that improve the cover made of the survey's first `given` candidates.
 [[nodiscard]] Cover extend_cover(const Survey& survey, std::size_t given);

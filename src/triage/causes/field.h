@@ -44,6 +44,7 @@ using FieldId = std::uint16_t;
 
 // One place in the document, such as `.body.customer.tier`, and what each message has there.
 // A row's code is a Shape, or from `first_value` on names one of `values`. In a repeated field it is a Shapes.
+// A value's form outlasts the limit on values: it is a number's magnitude, or the marks of a text that is not long.
 struct Field {
   static constexpr FieldId document = 0;
   static constexpr FieldId body = 1;
@@ -57,6 +58,7 @@ struct Field {
   struct Value {
     std::string literal;  // as jq writes it
     Shape shape;
+    Code form = 0;
     bool late = false;  // its first few rows have only its shape
   };
 
@@ -68,9 +70,11 @@ struct Field {
   std::uint32_t present_rows = 0;
   std::vector<Value> values;
   CodeList codes;
+  CodeList forms;  // of the rows whose value has no code
 
   [[nodiscard]] bool is_value(Code code) const { return !repeated && code >= first_value; }
   [[nodiscard]] const Value& value(Code code) const { return values[code - first_value]; }
+  [[nodiscard]] Code form_in(Row row) const { return is_value(codes[row]) ? value(codes[row]).form : forms[row]; }
   [[nodiscard]] Shapes shapes_of(Code code) const {
     if (repeated) return code;
     return shapes(code >= first_value ? value(code).shape : static_cast<Shape>(code));

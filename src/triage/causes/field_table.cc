@@ -2,12 +2,15 @@
 
 #include <array>
 #include <bit>
+#include <bitset>
 #include <cmath>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/digest.h"
+#include "triage/causes/magnitude.h"
 #include "triage/json_parser.h"
+#include "triage/marks.h"
 #include "triage/text.h"
 
 namespace nixie::triage {
@@ -35,6 +38,7 @@ struct Progress {
   boost::unordered_flat_map<std::uint64_t, Code> codes;  // by the hash of the value
   std::array<Contender, 64> contenders;                  // values that came after the list was full
   std::array<std::uint8_t, 80> sightings{};              // of the lowest codes; saturates
+  std::bitset<CodeList::code_limit> forms_seen;
   std::size_t members = 0;
   FieldId first_member = no_field;  // where the last message had them: usually right for the next
   FieldId next_sibling = no_field;
@@ -44,6 +48,7 @@ struct Progress {
 
   // In the current row.
   Code code = 0;
+  Code form = 0;  // unless the code is a value's
   std::uint32_t occurrences = 0;
   std::uint32_t objects = 0;
 };
@@ -106,8 +111,9 @@ class FieldTable::Reader {
       case element_type::DOUBLE:
         return note_double(id, value.get_double().value_unsafe());
       case element_type::BOOL:
-        return note_value(id, Shape::boolean, value.get_bool().value_unsafe() ? 1 : 0,
-                          [&] { return value.get_bool().value_unsafe() ? "true" : "false"; });
+        return note_value(
+            id, Shape::boolean, value.get_bool().value_unsafe() ? 1 : 0,
+            [&] { return value.get_bool().value_unsafe() ? "true" : "false"; }, [] { return Code(); });
       case element_type::NULL_VALUE:
         return note(id, Shape::null);
     }
@@ -165,9 +171,15 @@ class FieldTable::Reader {
     note_code(id, fields[id].repeated ? progress_[id].code | shapes(shape) : static_cast<Code>(shape), shape);
   }
 
+  void note_form(FieldId id, Shape shape, Code form) {
+    note(id, shape);
+    if (!fields[id].repeated) progress_[id].form = form;
+  }
+
   void note_code(FieldId id, Code code, Shape shape) {
     if (progress_[id].occurrences++ == 0) touched_.push_back(id);
     progress_[id].code = code;
+    progress_[id].form = 0;
     fields[id].seen |= shapes(shape);
   }
 
@@ -175,12 +187,13 @@ class FieldTable::Reader {
     if (text.empty()) return note(id, Shape::empty_text);
     if (text.size() > max_value_bytes) return note(id, Shape::long_text);
     if (fields[id].repeated) return note(id, Shape::text);
-    note_value(id, Shape::text, hash64(text), [&] { return quote(text); });
+    note_value(id, Shape::text, hash64(text), [&] { return quote(text); }, [&] { return marks_in(text); });
   }
 
   // jq holds 1.0 and 1 equal, and cannot tell large numbers from their neighbours.
   void note_double(FieldId id, double number) {
-    if (std::abs(number) >= 0x1p53) return note(id, number < 0 ? Shape::negative : Shape::number);
+    if (std::abs(number) >= 0x1p53)
+      return note_form(id, number < 0 ? Shape::negative : Shape::number, magnitude_of(number));
     number == std::trunc(number) ? note_scalar(id, static_cast<std::int64_t>(number)) : note_scalar(id, number);
   }
 
@@ -188,12 +201,13 @@ class FieldTable::Reader {
   void note_scalar(FieldId id, Number number) {
     const Shape shape = std::signbit(number) ? Shape::negative : Shape::number;
     const std::uint64_t seed = std::is_integral_v<Number> ? static_cast<std::uint64_t>(shape) : 0;
-    note_value(id, shape, hash64(std::bit_cast<std::uint64_t>(number), seed),
-               [&] { return fmt::format("{}", number); });
+    note_value(
+        id, shape, hash64(std::bit_cast<std::uint64_t>(number), seed), [&] { return fmt::format("{}", number); },
+        [&] { return magnitude_of(static_cast<double>(number)); });
   }
 
-  template <class Literal>
-  void note_value(FieldId id, Shape shape, std::uint64_t hash, Literal literal) {
+  template <class Literal, class Form>
+  void note_value(FieldId id, Shape shape, std::uint64_t hash, Literal literal, Form form) {
     Field& field = fields[id];
     Progress& progress = progress_[id];
     if (field.repeated) return note(id, shape);
@@ -201,9 +215,9 @@ class FieldTable::Reader {
       return note_code(id, found->second, shape);
     }
     const bool late = field.values.size() >= max_early_values || value_bytes >= max_value_memory;
-    if (late && !(wins_a_place(progress, hash) && has_late_room(field))) return note(id, shape);
+    if (late && !(wins_a_place(progress, hash) && has_late_room(field))) return note_form(id, shape, form());
     const auto code = static_cast<Code>(Field::first_value + field.values.size());
-    field.values.push_back({literal(), shape, late});
+    field.values.push_back({literal(), shape, form(), late});
     progress.codes.emplace(hash, code);
     value_bytes += field.values.back().literal.size() + 2 * sizeof(Field::Value);
     note_code(id, code, shape);
@@ -224,6 +238,15 @@ class FieldTable::Reader {
     return field.values.size() < room || !field.values[field.values.size() - room].late;
   }
 
+  // Ten steps to a power of ten, so that one field's numbers do not use up the samples.
+  static bool has_new_form(const Field& field, Progress& progress) {
+    const Code form = field.is_value(progress.code) ? field.value(progress.code).form : progress.form;
+    const std::size_t place = (field.shapes_of(progress.code) & any_number) != 0 ? form / 9 : form;
+    if (progress.forms_seen[place]) return false;
+    progress.forms_seen[place] = true;
+    return true;
+  }
+
   bool finish_row() {
     bool novel = false;
     for (const FieldId id : touched_) {
@@ -233,7 +256,9 @@ class FieldTable::Reader {
         progress.code |= shapes(Shape::absent);
       }
       code_bytes += field.codes.set(rows_, progress.code);
+      if (progress.form != 0) code_bytes += field.forms.set(rows_, progress.form);
       ++field.present_rows;
+      novel |= has_new_form(field, progress);
       if (progress.code < progress.sightings.size() && progress.sightings[progress.code] < 4) {
         ++progress.sightings[progress.code];
         novel = true;

@@ -14,7 +14,7 @@ class FieldTable {
   FieldTable();
   ~FieldTable();
 
-  // Returns whether the row has a shape or a value that few rows before it had, which makes it worth a sample.
+  // Returns whether the row has a shape, value or form that few rows before it had, which makes it worth a sample.
   bool add(const OpenedLetter& opened);
 
   [[nodiscard]] const Fields& fields() const;

@@ -8,6 +8,8 @@
 #include <gtest/gtest.h>
 
 #include "triage/causes/test_queue.h"
+#include "triage/marks.h"
+#include "triage/text.h"
 
 namespace nixie::triage {
 namespace {
@@ -117,6 +119,20 @@ std::vector<Fault> three_faults(int modes, int amounts, int tenants, int strays 
           {strays, ""}};
 }
 
+void add_contacts(Draft& draft) {
+  Dice& dice = draft.dice;
+  draft.body["email"] = fmt::format("user{}@{}", dice.below(90000), dice.pick({"example.com", "mail.example.org"}));
+  draft.body["due"] = fmt::format("2026-{:02}-{:02}", 1 + dice.below(12), 1 + dice.below(28));
+  draft.body["serial"] = draft.serial;
+}
+
+Change draw(const char* key, std::int64_t least, std::size_t spread) {
+  return [=](Draft& draft) { draft.body[key] = least + draft.dice.below(spread); };
+}
+Change draw_text(const char* key, const char* format) {
+  return [=](Draft& draft) { draft.body[key] = fmt::format(fmt::runtime(format), draft.dice.below(9000)); };
+}
+
 std::vector<Incident> incidents() {
   const Change orders = add_orders;
   const Change cluttered = orders + add_clutter;
@@ -128,6 +144,12 @@ std::vector<Incident> incidents() {
   };
   const Fault tenant = {200, R"(tenant = "acme")", set("tenant", "acme")};
   const Fault null_amount = {150, "amount is null", set("amount", nullptr)};
+  const Change contacts = cluttered + add_contacts;
+  const Fault bad_mode = {120, R"(mode = "bad")", set("mode", "bad")};
+  const auto large_amounts = [](int count) { return Fault{count, "amount >= ", draw("amount", 5000, 90000)}; };
+  const auto pounds_in_batches = [](int count) {
+    return Fault{count, R"(currency = "GBP" where mode = "batch")", set("currency", "GBP") + set("mode", "batch")};
+  };
   return {
       {"ThreeCauses", orders, three_faults(2000, 1500, 1000)},
       {"ThreeCausesInFifo", fifo, three_faults(200, 170, 130)},
@@ -188,6 +210,17 @@ std::vector<Incident> incidents() {
        cluttered,
        {{200, R"(mode = "bad")", set("mode", "bad") + [](Draft& d) { d.letter.source = "orders"; }},
         {100, "amount is null", set("amount", nullptr) + [](Draft& d) { d.letter.source = "billing"; }}}},
+      {"AboveABound", contacts, {null_amount, bad_mode, large_amounts(100)}},
+      {"AboveABoundAndStrays", contacts, {null_amount, bad_mode, tenant, large_amounts(60), {60, ""}}},
+      {"MostlyAboveABound", contacts, {null_amount, bad_mode, large_amounts(700)}},
+      {"BelowABound", contacts + draw("age", 18, 70), {null_amount, tenant, {90, "age < 18", draw("age", 1, 17)}}},
+      {"LackingACharacter", contacts, {null_amount, tenant, {80, R"(email lacks "@")", draw_text("email", "u{}.com")}}},
+      {"AnotherFormat", contacts, {bad_mode, tenant, {80, R"(due has "/")", draw_text("due", "03/01/{}")}}},
+      {"TwoFieldsTogether", contacts, {null_amount, tenant, pounds_in_batches(100)}},
+      {"MostlyTwoFieldsTogether", contacts, {null_amount, tenant, pounds_in_batches(600)}},
+      {"AnIdMostlyMissingAndStrays", contacts, {{400, "trace is missing", erase("trace")}, bad_mode, {40, ""}}},
+      {"StraysThatComeLater", contacts, {null_amount, bad_mode, tenant, {200, ""}}},
+      {"ATenantWithSmallAmounts", contacts, {{300, tenant.label, tenant.change + draw("amount", 1, 60)}, {200, ""}}},
       {"Noise", orders, {{2000, ""}}},
       {"NoiseInClutter", nested, {{2000, ""}}},
       {"NoiseInTwoSchemas", two_schemas, {{1000, ""}}},
@@ -313,6 +346,26 @@ TEST(Incident, ACauseTooSmallForTheSurveyIsFoundAndCounted) {
   const Report report = summarize(make_queue(incident, 2).letters);
   EXPECT_TRUE(finds_the_faults(report, incident));
   for (const Cause& cause : report.causes) EXPECT_EQ(cause.sample.id, "id") << cause.label;
+}
+
+TEST(Incident, ABoundAndAFormatAreExactAmongMoreValuesThanHaveCodes) {
+  const Incident incident{
+      "",
+      Change(add_cycles) + draw("weight", 1, 1'000'000) + [](Draft& d) { d.body["sku"] = d.dice.uuid(); },
+      {{2500, R"(mode = "bad")", set("mode", "bad")},
+       {2500, "amount is null", set("amount", nullptr)},
+       {200, "weight >= 2000000", draw("weight", 2'000'000, 1'000'000)},
+       {200, "sku has a space", draw_text("sku", "a-{} ")}}};
+  EXPECT_TRUE(finds_the_faults(summarize_and_check(make_queue(incident, 2).letters), incident));
+}
+
+TEST(Incident, EachCharacterIsFoundByJqAsItIsCounted) {
+  std::vector<TestLetter> letters = {{.body = R"({"text": "\u00e9"})"}, {.body = R"({"text": "\ud83d\ude00"})"}};
+  for (int c = 0; c < 0x80; ++c) letters.push_back({.body = fmt::format(R"({{"text": "\u{:04x}"}})", c)});
+  std::size_t found = 0;
+  for (const Mark& mark : all_marks)
+    found += select_and_check(fmt::format(".body.text | test({})", quote(mark.regex)), letters).size();
+  EXPECT_EQ(found, letters.size());
 }
 
 TEST(Incident, ValuesThatAllShareAreNamedButNotBlamed) {

@@ -25,6 +25,10 @@ class RowSet {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
     return *this;
   }
+  friend RowSet operator&(RowSet set, const RowSet& other) {
+    for (std::size_t i = 0; i < set.words_.size(); ++i) set.words_[i] &= other.words_[i];
+    return set;
+  }
   bool operator==(const RowSet&) const = default;
 
  private:

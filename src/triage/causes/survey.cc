@@ -153,14 +153,19 @@ void Survey::propose_values(FieldId id, std::size_t focus) {
 
 bool Survey::determines(FieldId field, const RowSet& rows) const {
   std::array<std::uint8_t, CodeList::code_limit> sides{};
+  std::size_t values = 0;
   std::size_t distinct = 0;
   for (std::size_t i = 0; i < size(); ++i) {
-    std::uint8_t& side = sides[fields_[field].codes[rows_[i]]];
-    if (side == 0) ++distinct;
+    const Code code = fields_[field].codes[rows_[i]];
+    std::uint8_t& side = sides[code];
+    if (fields_[field].is_value(code)) {
+      ++values;
+      if (side == 0) ++distinct;
+    }
     side |= rows.contains(i) ? 1 : 2;
     if (side == 3) return false;
   }
-  return distinct <= size() / 2;  // an id determines everything
+  return distinct <= values / 2;  // an id determines everything
 }
 
 // A queue may hold several kinds of message, each with fields of its own. Those fields, and the ones that tell the

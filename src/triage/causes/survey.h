@@ -42,6 +42,8 @@ class Survey {
 
   [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
+  [[nodiscard]] Row row(std::size_t position) const { return rows_[position]; }
+  [[nodiscard]] RowSet rows_with(const Trait& trait) const;
   [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
 
   // Traits that each pick out one kind of message, inside which there may be causes of its own.
@@ -51,7 +53,6 @@ class Survey {
   [[nodiscard]] bool determines(FieldId field, const RowSet& rows) const;
 
  private:
-  [[nodiscard]] RowSet rows_with(const Trait& trait) const;
   bool propose(const Trait& trait, Oddity oddity);
   void propose_shapes(FieldId id, Shapes seen);
   void propose_values(FieldId id, std::size_t focus);

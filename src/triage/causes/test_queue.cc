@@ -17,6 +17,16 @@ extern "C" {
 namespace nixie::triage {
 namespace {
 
+std::vector<jv> documents_of(const std::vector<TestLetter>& letters) {
+  std::vector<jv> documents;
+  for (const TestLetter& letter : letters) {
+    const std::string text = document_of(letter.view());
+    documents.push_back(jv_parse_sized(text.data(), static_cast<int>(text.size())));
+    EXPECT_TRUE(jv_is_valid(documents.back())) << text;
+  }
+  return documents;
+}
+
 // The positions of the documents for which `where` gives true. Anything but one boolean fails the test.
 std::vector<std::size_t> select(const std::string& where, const std::vector<jv>& documents) {
   std::vector<std::size_t> selected;
@@ -71,14 +81,17 @@ Report summarize(const std::vector<TestLetter>& letters) {
   return summarizer.report();
 }
 
+std::vector<std::size_t> select_and_check(const std::string& where, const std::vector<TestLetter>& letters) {
+  const std::vector<jv> documents = documents_of(letters);
+  std::vector<std::size_t> selected = select(where, documents);
+  check_predicate(where, letters, selected);
+  for (const jv document : documents) jv_free(document);
+  return selected;
+}
+
 CheckedReport summarize_and_check(const std::vector<TestLetter>& letters) {
   CheckedReport report{summarize(letters), std::vector<std::size_t>(letters.size())};
-  std::vector<jv> documents;
-  for (const TestLetter& letter : letters) {
-    const std::string text = document_of(letter.view());
-    documents.push_back(jv_parse_sized(text.data(), static_cast<int>(text.size())));
-    EXPECT_TRUE(jv_is_valid(documents.back())) << text;
-  }
+  const std::vector<jv> documents = documents_of(letters);
   std::vector<int> selections(letters.size());
   for (std::size_t index = 0; index < report.causes.size(); ++index) {
     const Cause& cause = report.causes[index];

@@ -43,6 +43,10 @@ struct CheckedReport : Report {
 
 [[nodiscard]] Report summarize(const std::vector<TestLetter>& letters);
 
+// The positions of the letters that libjq selects. Fails the test unless a server would select the same.
+[[nodiscard]] std::vector<std::size_t> select_and_check(const std::string& where,
+                                                        const std::vector<TestLetter>& letters);
+
 // Also runs each expression in libjq, and fails the test unless each selects its count and each letter is selected
 // once.
 [[nodiscard]] CheckedReport summarize_and_check(const std::vector<TestLetter>& letters);

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "triage/causes/magnitude.h"
+#include "triage/marks.h"
 #include "triage/text.h"
 
 namespace nixie::triage {
@@ -76,12 +78,38 @@ std::string value_at(const Fields& fields, FieldId id) {
   return always_reachable(fields, id) ? path : "(try " + path + " catch null)";
 }
 
+using FormTest = Trait::FormTest;
+
+bool passes_form_test(const Trait& trait, Code form) {
+  if (trait.form_test == FormTest::at_least) return form >= trait.form;
+  if (trait.form_test == FormTest::below) return form < trait.form;
+  return ((form >> trait.form & 1) != 0) == (trait.form_test == FormTest::has_mark);
+}
+
+// The label, and the test of `.`.
+std::pair<std::string, std::string> form_words(const Trait& trait, const Field& field) {
+  if (trait.shapes == any_number) {
+    const std::string bound =
+        fmt::format("{} {}", trait.form_test == FormTest::below ? "<" : ">=", least_of(trait.form));
+    return {bound, R"(type == "number" and . )" + bound};
+  }
+  const Mark& mark = all_marks.at(trait.form);
+  const bool has = trait.form_test == FormTest::has_mark;
+  const std::string test = fmt::format("test({})", quote(mark.regex));
+  return {fmt::format("{} {}", has ? "has" : "lacks", mark.name),
+          fmt::format(R"(type == "string" and {}{})",
+                      (field.seen & shapes(Shape::long_text)) != 0 ? "utf8bytelength <= 128 and " : "",
+                      has ? test : "(" + test + " | not)")};
+}
+
 }  // namespace
 
 bool Trait::holds(const Fields& fields, Row row) const {
   const Field& own = fields[field];
   const Code code = own.codes[row];
   if (shapes == 0) return code == value;
+  if (form_test != FormTest::none)
+    return (own.shapes_of(code) & shapes) != 0 && passes_form_test(*this, own.form_in(row));
   if (code != 0 || !is_missing()) return (own.shapes_of(code) & shapes) != 0;
   const Field& parent = fields[own.parent];
   return (parent.shapes_of(parent.codes[row]) & triage::shapes(Shape::object)) != 0;
@@ -94,6 +122,8 @@ bool Trait::is_exact(const Fields& fields) const {
 std::string Trait::expression(const Fields& fields, Row rows) const {
   const Field& own = fields[field];
   if (shapes == 0) return value_at(fields, field) + " == " + own.value(value).literal;
+  if (form_test != FormTest::none)
+    return fmt::format("({} | {})", value_at(fields, field), form_words(*this, own).second);
 
   const bool by_key = own.step == Field::Step::key && (is_missing() || shapes == any_present);
   const FieldId subject = by_key ? own.parent : field;
@@ -117,6 +147,7 @@ std::string Trait::label(const Fields& fields) const {
   std::string path = path_of(fields, field).substr(1);
   if (path.starts_with("body.")) path.erase(0, std::string_view("body.").size());
   path = abridge(path, max_label_part_bytes);
+  if (form_test != FormTest::none) return fmt::format("{} {}", path, form_words(*this, fields[field]).first);
   if (shapes != 0) return fmt::format("{} {}", path, words_for(shapes).label);
   return fmt::format("{} = {}", path, abridge(fields[field].value(value).literal, max_label_part_bytes));
 }

@@ -6,11 +6,15 @@
 
 namespace nixie::triage {
 
-// Something that one field of a message has or has not: one value, or any of some shapes.
+// Something that one field of a message has or has not: one value, any of some shapes, or those with a form.
 struct Trait {
+  enum class FormTest : std::uint8_t { none, at_least, below, has_mark, lacks_mark };
+
   FieldId field = 0;
   Shapes shapes = 0;  // zero for a value; `absent` means that the parent is an object without this key
   Code value = 0;
+  FormTest form_test = FormTest::none;
+  Code form = 0;  // a magnitude, or a place in all_marks
 
   [[nodiscard]] bool is_missing() const { return shapes == triage::shapes(Shape::absent); }
   [[nodiscard]] bool holds(const Fields& fields, Row row) const;
