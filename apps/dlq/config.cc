@@ -32,8 +32,7 @@ Fallible<> check_found(const std::string& key, const std::string& value) {
 bool applies(const Arguments& typed, const std::string& key) {
   if (!among(target_keys, key)) return find_flag(key)->applies_to(typed.command);
   const auto is_typed = [&](std::string_view name) { return typed.has(name); };
-  const bool needs_none =
-      typed.has("from-file") && (typed.has("to") || typed.command == Command::show || typed.command == Command::why);
+  const bool needs_none = typed.has("from-file") && (typed.has("to") || only_looks(typed.command));
   return find_flag("queue-url")->applies_to(typed.command) && std::ranges::none_of(target_keys, is_typed) &&
          !needs_none;
 }

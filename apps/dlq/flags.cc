@@ -17,8 +17,10 @@ constexpr unsigned in(Commands... commands) {
   return ((1U << static_cast<unsigned>(commands)) | ...);
 }
 
+// Every command but `completion` is in `all`, and one that handles messages is in `reading`.
+constexpr unsigned looking = in(show, why);
 constexpr unsigned sending = in(bare, redrive, restore, replay);
-constexpr unsigned reading = sending | in(show, why, drain);
+constexpr unsigned reading = looking | sending | in(drain);
 constexpr unsigned receiving = reading & ~in(restore);
 constexpr unsigned all = reading | in(ls, doctor, setup);
 
@@ -65,7 +67,7 @@ constexpr auto flag_table = std::to_array<Flag>({
     {"dlq", "", "QUEUE", reading | in(setup), "The dead-letter queue"},
     {"queue-url", "-q,--queue,", "QUEUE", reading, "The source queue; its DLQ comes from its redrive policy"},
     {"function-name", "-f,--fun,", "NAME", reading, "A function, version or alias, for its own dead letters"},
-    {"from-file", "-i,--fromFile,", "FILE", in(bare, show, why, redrive, restore), "Take messages from a file, or - for standard input, and delete nothing"},
+    {"from-file", "-i,--fromFile,", "FILE", looking | in(bare, redrive, restore), "Take messages from a file, or - for standard input, and delete nothing"},
     {"where", "", "JQ", reading, "Select from {id, body, attributes, source, group, receives, sent, error}"},
     {"inverted-match", "-v,--invertedMatch,", "TEXT", reading, "Skip messages that contain the text"},
     {"edit", "", "JQ", sending, "Rewrite .body and .attributes"},
@@ -109,6 +111,14 @@ const CommandInfo& info_of(Command command) {
 
 std::span<const Flag> flags() {
   return flag_table;
+}
+
+bool sends(Command command) {
+  return command != bare && (sending & in(command)) != 0;
+}
+
+bool only_looks(Command command) {
+  return (looking & in(command)) != 0;
 }
 
 const Flag* find_flag(std::string_view name) {

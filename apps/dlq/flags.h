@@ -38,6 +38,10 @@ struct Flag {
 [[nodiscard]] const CommandInfo& info_of(Command command);
 [[nodiscard]] std::span<const Flag> flags();
 
+// Whether a command sends messages on, and whether it leaves them as they are. The bare form does neither itself.
+[[nodiscard]] bool sends(Command command);
+[[nodiscard]] bool only_looks(Command command);
+
 // Null if there is none.
 [[nodiscard]] const Flag* find_flag(std::string_view name);
 

@@ -46,10 +46,8 @@ struct Options {
   bool plain_sqs = false;
   client::SettingFlags settings;
 
-  [[nodiscard]] bool sends() const {
-    return command == Command::redrive || command == Command::restore || command == Command::replay;
-  }
-  [[nodiscard]] bool only_looks() const { return command == Command::show || command == Command::why; }
+  [[nodiscard]] bool sends() const { return dlq::sends(command); }
+  [[nodiscard]] bool only_looks() const { return dlq::only_looks(command); }
 };
 
 [[nodiscard]] Fallible<Options> check_arguments(const Arguments& arguments);

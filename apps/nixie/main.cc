@@ -30,10 +30,7 @@ Fallible<> run_server(const Options& options) {
   const auto started = Node::start(options);
   NIXIE_TRY(started);
   Node& node = **started;
-  fmt::print("nixie {} listening on {}\ndata: {}\n", NIXIE_VERSION, node.url(),
-             options.store.ephemeral      ? "in memory only"
-             : node.data_folder().empty() ? "in PostgreSQL"
-                                          : printable(node.data_folder()));
+  fmt::print("nixie {} listening on {}\ndata: {}\n", NIXIE_VERSION, node.url(), printable(node.data_place()));
   if (options.demo) fmt::print("{}", demo::introduction(dlq_command(), node.url()));
   (void)std::fflush(stdout);
 

@@ -114,7 +114,7 @@ Fallible<> Node::make_front() {
   const access::Keyring* keys = options_.keys.empty() ? nullptr : &keys_;
   const std::string workers_url = "http://" + (workers_server_ ? workers_server_ : server_)->address().text();
   auto functions = functions::Runner::start(
-      {host_->shards(), storage_.records(), options_.functions, {workers_url, keys}, data_folder()});
+      {host_->shards(), storage_.records(), options_.functions, {workers_url, keys}, storage_.folder()});
   NIXIE_TRY(functions);
   functions_ = std::move(*functions);
 
@@ -126,8 +126,8 @@ Fallible<> Node::make_front() {
       .keys = keys,
       .ready = &ready_});
   if (options_.audit_log.empty() && options_.store.ephemeral) return {};
-  const bool in_folder = options_.audit_log.empty() && !data_folder().empty();
-  auto log = api::AuditLog::open(in_folder ? data_folder() + "/audit.log" : options_.audit_log);
+  const bool in_folder = options_.audit_log.empty() && !storage_.folder().empty();
+  auto log = api::AuditLog::open(in_folder ? storage_.folder() + "/audit.log" : options_.audit_log);
   NIXIE_TRY(log);
   front_->audit_log = std::move(*log);
   return {};

@@ -33,7 +33,7 @@ class Node {
   void drain();
 
   [[nodiscard]] std::string url() const;
-  [[nodiscard]] const std::string& data_folder() const { return storage_.folder(); }  // empty if there is none
+  [[nodiscard]] const std::string& data_place() const { return storage_.place(); }
 
  private:
   [[nodiscard]] Fallible<> read_secrets();

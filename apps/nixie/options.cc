@@ -92,8 +92,14 @@ void refuse_empty_variables(const CLI::App& app) {
   }
 }
 
-// A flag wins over the other's variable.
+// Of --data and --store, a flag wins over the other's variable.
 void choose_store(storage::Options& store) {
+  for (const auto& [flag, value] : {std::pair("--data (NIXIE_DATA)", store.data),
+                                    {"--store", store.database},
+                                    {"--encryption-key-file", store.encryption_key_file}}) {
+    if (store.ephemeral && !value.empty())
+      throw CLI::ValidationError(flag, "cannot be used with --ephemeral or --demo, which store nothing");
+  }
   if (store.data.empty() || store.database.empty()) return;
   const auto is_inherited = [](const char* name, const std::string& value) {
     const char* inherited = std::getenv(name);
@@ -133,16 +139,8 @@ void finish_server_options(Options& options, const Typed& typed) {
                                                " is not a loopback address. Give --keys FILE, or --no-auth to let "
                                                "anybody who can reach it do anything.");
   }
-  storage::Options& store = options.store;
-  store.ephemeral |= options.demo;
-  options.test_controls |= store.ephemeral;
-  for (const auto& [flag, value] : {std::pair("--data (NIXIE_DATA)", store.data),
-                                    {"--store", store.database},
-                                    {"--encryption-key-file", store.encryption_key_file}}) {
-    if (store.ephemeral && !value.empty())
-      throw CLI::ValidationError(flag, "cannot be used with --ephemeral or --demo, which store nothing");
-  }
-  if (!store.database.empty()) return check_advertised(options);
+  options.test_controls |= options.store.ephemeral;
+  if (!options.store.database.empty()) return check_advertised(options);
   if (!options.advertise.empty()) throw CLI::ValidationError("--advertise", "it requires --store");
 }
 
@@ -176,6 +174,7 @@ std::expected<Options, int> parse_options(int argc, char** argv) {
   try {
     app.parse(serves ? argc : argc - 1, serves ? argv : argv + 1);
     refuse_empty_variables(app);
+    options.store.ephemeral |= options.demo;
     choose_store(options.store);
     if (serves) finish_server_options(options, typed);
   } catch (const CLI::ParseError& error) {

@@ -28,7 +28,7 @@ Fallible<> copy_all(File& from, File& to) {
 }
 
 Fallible<> copy_backup(const Options& options, File& out) {
-  if (options.database.empty()) {
+  if (options.in_folder()) {
     const auto folder = Storage::folder_of(options);
     NIXIE_TRY(folder);
     if (access(folder->c_str(), X_OK) != 0 && errno == EACCES)

@@ -39,17 +39,19 @@ Fallible<Storage> Storage::open(const Options& options) {
     storage.database_ = std::move(*database);
     storage.stored_ = store::postgres::make_store(storage.database_, storage.node_id_);
     storage.label_.shards = cluster::shard_count;
+    storage.place_ = "in PostgreSQL";
     return storage;
   }
   if (options.ephemeral) {
     storage.stored_ = store::make_memory_store();
+    storage.place_ = "in memory only";
     return storage;
   }
   const auto path = folder_of(options);
   NIXIE_TRY(path);
   auto folder = store::DataFolder::open(*path);
   NIXIE_TRY(folder);
-  storage.folder_ = (*folder)->path();
+  storage.place_ = storage.folder_ = (*folder)->path();
   auto store = store::open_rocksdb_store(std::move(*folder));
   NIXIE_TRY(store);
   storage.stored_ = std::move(*store);

@@ -31,6 +31,7 @@ class Storage {
   [[nodiscard]] store::Store& as_stored() const { return *stored_; }
   [[nodiscard]] std::size_t shard_count() const { return label_.shards; }
   [[nodiscard]] const std::string& folder() const { return folder_; }  // empty if there is none
+  [[nodiscard]] const std::string& place() const { return place_; }    // where the data is, for a person
 
   // Null for an embedded store.
   [[nodiscard]] const std::shared_ptr<store::postgres::Database>& database() const { return database_; }
@@ -40,6 +41,7 @@ class Storage {
   [[nodiscard]] Fallible<> relabel(bool restoring);
 
   std::string folder_;
+  std::string place_;
   std::shared_ptr<store::postgres::Database> database_;
   std::string node_id_ = fmt::format("{:016x}", random64());
   std::optional<store::Cipher> cipher_;
