@@ -1,7 +1,5 @@
 #include "http/server.h"
 
-#include <array>
-#include <ctime>
 #include <list>
 #include <thread>
 #include <vector>
@@ -28,13 +26,6 @@ std::size_t connection_limit() {
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
   return files.rlim_cur - std::min<rlim_t>(700, files.rlim_cur * 2 / 3);
-}
-
-std::string http_date() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 40> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&now, &parts))};
 }
 
 void check_times(ConnectionGroup& group) {
@@ -97,7 +88,7 @@ class AsioServer final : public Server {
 
   static void tick(Worker& worker) {
     ++worker.group.seconds;
-    worker.group.date = http_date();
+    worker.group.date = format_utc(wall_time(), "%a, %d %b %Y %H:%M:%S GMT");
     check_times(worker.group);
     worker.timer->set(1s, [&worker] { tick(worker); });
   }
