@@ -90,6 +90,13 @@ serverTest(
   },
 );
 
+serverTest("a payload with a malformed escape is not taken for JSON", { args: ["--functions"] }, async (server) => {
+  const { lambda } = await furnish(server);
+  const statusOf = async (payload) =>
+    (await lambda("POST", "functions/worker/invocations", payload, { "x-amz-invocation-type": "DryRun" })).status;
+  assert.deepEqual([await statusOf('"\\ud800"'), await statusOf('"\\ud8zz"')], [204, 400]);
+});
+
 serverTest("a damaged continuation token gives a page or a refusal", { args: ["--functions"] }, async (server) => {
   const { sqs, sns, nixie, cloudwatch, lambda, createFunction } = await furnish(server);
   const metric = { Namespace: "n", MetricName: "m" };
