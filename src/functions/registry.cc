@@ -33,10 +33,12 @@ Key trigger_key(std::string_view uuid) {
   return key_of(RecordType::trigger, queue::QueueId{hash64(uuid)}, 0, uuid);
 }
 
-std::set<Code> codes_of(const auto& versions) {
-  std::set<Code> codes;
-  for (const auto& [number, version] : versions) codes.insert(version->code);
-  return codes;
+// Those of `some` that `others` has changed or lacks.
+template <class Versions>
+Versions difference(const Versions& some, const Versions& others) {
+  Versions found;
+  std::ranges::set_difference(some, others, std::inserter(found, found.end()));
+  return found;
 }
 
 }  // namespace
@@ -109,14 +111,14 @@ aws::Result<> Registry::replace(Function function, std::string_view zip) {
 
 void Registry::store(Function function, const Versions& before, std::string_view zip) {
   Changes& changes = catalog_.commons().changes;
-  if (const Code& code = function.latest().code; !zip.empty() && !codes_of(before).contains(code)) {
+  const Code& code = function.latest().code;
+  if (!zip.empty() && std::ranges::none_of(before, [&](const auto& old) { return old.second->code == code; })) {
     for (Key& key : code.keys(function.id)) {
       changes.put(std::move(key), queue::new_record().append(zip.substr(0, Code::part_bytes)));
       zip.remove_prefix(std::min(zip.size(), Code::part_bytes));
     }
   }
-  for (const auto& [number, version] : function.versions) {
-    if (const auto old = before.find(number); old != before.end() && old->second == version) continue;
+  for (const auto& [number, version] : difference(function.versions, before)) {
     changes.put(key_of(RecordType::function_version, function.id, number), json_record(*version));
   }
   erase_unused(function.id, before, function.versions);
@@ -128,11 +130,14 @@ void Registry::store(Function function, const Versions& before, std::string_view
 
 void Registry::erase_unused(queue::QueueId id, const Versions& before, const Versions& after) {
   Changes& changes = catalog_.commons().changes;
-  std::set<Code> settled = codes_of(after);
-  for (const auto& [number, version] : before) {
+  std::set<Code> unused;
+  for (const auto& [number, version] : difference(before, after)) {
     if (!after.contains(number)) changes.erase(key_of(RecordType::function_version, id, number));
-    if (!settled.insert(version->code).second) continue;
-    for (Key& key : version->code.keys(id)) changes.erase(std::move(key));
+    unused.insert(version->code);
+  }
+  for (auto next = after.rbegin(); next != after.rend() && !unused.empty(); ++next) unused.erase(next->second->code);
+  for (const Code& code : unused) {
+    for (Key& key : code.keys(id)) changes.erase(std::move(key));
   }
 }
 
@@ -193,6 +198,9 @@ void Registry::load(const queue::Scan& scan) {
   });
   scan(range_of(RecordType::trigger), [&](const Record& record) {
     const auto trigger = read_json_record<Trigger>(record);
+    if (!queue::QueueName::from_arn(trigger.queue_arn) || !Address::from_arn(trigger.function_arn) ||
+        !trigger.validate())
+      throw DamagedRecord("a trigger is not valid");
     triggers_[trigger.uuid] = trigger;
   });
 }
