@@ -32,6 +32,7 @@ History::Heading History::Heading::decode(std::string_view record) {
   MetricId& metric = heading.metric;
   for (std::string* part : {&heading.unit, &metric.region, &metric.space, &metric.name}) *part = in.text();
   metric.dimensions = in.map();
+  if (is_reserved(metric.space) && metric.dimensions.empty()) throw DamagedRecord("a metric names no resource");
   return heading;
 }
 

@@ -36,7 +36,7 @@ void Journal::drop_oldest() {
 }
 
 void Journal::forget_expired(Timestamp now) {
-  while (!items_.empty() && items_.front().time + std::chrono::days(30) < now) drop_oldest();
+  while (!items_.empty() && items_.front().time < now - std::chrono::days(30)) drop_oldest();
 }
 
 void Journal::load(const queue::Scan& scan) {

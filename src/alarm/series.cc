@@ -103,7 +103,9 @@ void Series::restore(const Record& record) {
   ByteReader in = queue::read_record(*record.value);
   const auto real = [&] { return std::bit_cast<double>(in.fixed()); };
   const Timestamp start = from_epoch_millis(static_cast<std::int64_t>(queue::fields_of(record.key).number));
-  points_.push_back({start, in.time(), {real(), real(), real(), real()}, real()});
+  const Timestamp end = in.time();
+  if (end <= start || end > start + std::chrono::hours(1)) throw DamagedRecord("a point has no width, or too much");
+  points_.push_back({start, end, {real(), real(), real(), real()}, real()});
 }
 
 }  // namespace nixie::alarm

@@ -96,7 +96,9 @@ void Topics::restore_topic(const Record& record) {
     topics_by_id_.at(key.queue)->next_sequence = in.number();
     return;
   }
-  Topic& topic = insert(key.queue, queue::stored_queue_name(in.text()));
+  const QueueName name = queue::stored_queue_name(in.text());
+  if (find(name) != nullptr) throw DamagedRecord("two topics have one name");
+  Topic& topic = insert(key.queue, name);
   topic.settings = stored_settings(TopicSettings().with(in.map(), topic.name));
   topic.tags = in.map();
 }
@@ -132,6 +134,10 @@ void Topics::restore_subscription(const Record& record) {
   s.settings = stored_settings(SubscriptionSettings().with(in.map(), topic_name, s.protocol, s.endpoint));
   watch_token(s);
   const queue::Queue* hidden = catalog_.find(s.name);
+  if (subscriptions_.contains(s.name.arn()) || ended_.contains(s.name.arn()))
+    throw DamagedRecord("two subscriptions have one name");
+  if (s.standing != Standing::ended && (is_posted(s.protocol) ? hidden == nullptr : !s.target))
+    throw DamagedRecord("a subscription has nowhere to put its messages");
   if (hidden != nullptr && hidden->backlog.depth(Timestamp()).total() > 0) post_due_.set(s.id, Timestamp());
   insert(std::move(s));
 }
