@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "http/event_loop.h"
+#include "http/frame_reader.h"
 #include "http/stream.h"
 
 namespace nixie::http {
@@ -17,7 +18,6 @@ using boost::system::error_code;
 
 constexpr std::string_view switching =
     "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: nixie\r\n\r\n";
-constexpr std::size_t length_bytes = 8;
 constexpr std::size_t read_bytes = 64 << 10;
 
 // Silence is counted in pulses, so that a pause of this process is not taken for the other's.
@@ -37,6 +37,7 @@ class FramedLink final : public Link, public std::enable_shared_from_this<Framed
   void connect(const std::string& url, std::string_view path) {
     const auto parsed = boost::urls::parse_absolute_uri(url);
     if (!parsed) return;
+    reader_ = FrameReader(switching);
     const std::string request =
         fmt::format("GET {} HTTP/1.1\r\nHost: {}\r\nConnection: Upgrade\r\nUpgrade: nixie\r\n\r\n", path,
                     std::string_view(parsed->encoded_authority()));
@@ -69,7 +70,7 @@ class FramedLink final : public Link, public std::enable_shared_from_this<Framed
 
   void trust(std::size_t most_frame_bytes) override {
     trusted_ = true;
-    most_frame_bytes_ = most_frame_bytes;
+    reader_.most_frame_bytes = most_frame_bytes;
   }
 
   // Frames that are sent in one turn of the loop leave in one write.
@@ -124,31 +125,20 @@ class FramedLink final : public Link, public std::enable_shared_from_this<Framed
     stream_->with([&](auto& stream) {
       stream.async_read_some(asio::buffer(block_), [self = shared_from_this()](error_code error, std::size_t size) {
         if (error) return self->close();
-        self->unread_.append(self->block_.data(), size);
-        self->take_frames();
+        self->take_frames({self->block_.data(), size});
         if (!self->closed_) self->read();
       });
     });
   }
 
-  void take_frames() {
+  void take_frames(std::string_view bytes) {
     if (trusted_) silent_pulses_ = 0;
-    std::string_view rest = unread_;
-    if (!established_) {
-      if (rest.size() < switching.size()) return;
-      if (!rest.starts_with(switching)) return close();
-      rest.remove_prefix(switching.size());
-      established_ = true;
-      write();
-    }
-    while (!closed_ && rest.size() >= length_bytes) {
-      const std::uint64_t size = ByteReader(rest).fixed();
-      if (size > most_frame_bytes_) return close();
-      if (rest.size() < length_bytes + size) break;
-      if (size > 0) on_frame_(rest.substr(length_bytes, size));
-      rest.remove_prefix(length_bytes + size);
-    }
-    if (rest.size() < unread_.size()) unread_ = std::string(rest);
+    const auto accept = [this](std::string_view frame) {
+      on_frame_(frame);
+      return !closed_;
+    };
+    if (closed_ || !reader_.feed(bytes, accept)) return close();
+    if (reader_.is_greeted() && !std::exchange(established_, true)) write();
   }
 
   EventLoop& loop_;
@@ -157,10 +147,9 @@ class FramedLink final : public Link, public std::enable_shared_from_this<Framed
   std::function<void(std::string_view)> on_frame_;
   std::function<void()> on_close_;
   std::array<char, read_bytes> block_{};
-  std::string unread_;
+  FrameReader reader_;
   std::string unsent_;
   std::string writing_;
-  std::size_t most_frame_bytes_ = 1024;
   int silent_pulses_ = 0;
   bool established_ = false;
   bool trusted_ = false;

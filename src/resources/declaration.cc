@@ -7,10 +7,10 @@
 #include "alarm/built_in.h"
 #include "api/call.h"
 #include "aws/arn.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "resources/code.h"
 #include "resources/entry.h"
-#include "resources/own_client.h"
 
 namespace nixie::resources {
 namespace {

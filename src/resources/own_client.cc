@@ -6,6 +6,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "base/encoding.h"
+#include "resources/resource.h"
 
 namespace nixie::resources {
 namespace {
@@ -36,12 +37,6 @@ void add_to_form(std::string& form, const std::string& name, const json::value& 
 }
 
 }  // namespace
-
-json::value value_at(const json::value& root, std::string_view pointer) {
-  json::error_code ignored;
-  const json::value* found = root.find_pointer(pointer, ignored);
-  return found != nullptr ? *found : json::value();
-}
 
 Answer<json::value> OwnClient::sqs(std::string_view action, const json::object& members) const {
   return call_json(fmt::format("AmazonSQS.{}", action), members);

@@ -43,7 +43,4 @@ class OwnClient {
   std::string region_;
 };
 
-// What a JSON Pointer finds, or else null.
-[[nodiscard]] json::value value_at(const json::value& root, std::string_view pointer);
-
 }  // namespace nixie::resources

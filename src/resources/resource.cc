@@ -15,4 +15,10 @@ std::unexpected<Failure> Resource::mistake(std::string_view problem) const {
   return failure("line {}: {}: {}", at, title, problem);
 }
 
+json::value value_at(const json::value& root, std::string_view pointer) {
+  json::error_code ignored;
+  const json::value* found = root.find_pointer(pointer, ignored);
+  return found != nullptr ? *found : json::value();
+}
+
 }  // namespace nixie::resources

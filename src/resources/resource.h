@@ -26,4 +26,7 @@ struct Resource {
   [[nodiscard]] std::unexpected<Failure> mistake(std::string_view problem) const;
 };
 
+// What a JSON Pointer finds, or else null.
+[[nodiscard]] json::value value_at(const json::value& root, std::string_view pointer);
+
 }  // namespace nixie::resources

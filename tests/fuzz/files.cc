@@ -1,20 +1,23 @@
 // The files that users hand to the programs.
+#include <fstream>
+
 #include "access/keyring.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "client/settings.h"
+#include "redrive/journal.h"
 #include "redrive/sources/dump_reader.h"
+#include "resources/declaration.h"
 #include "target.h"
-#include "triage/causes/summarizer.h"
 #include "triage/document.h"
 
 namespace nixie::fuzz {
 namespace {
 
-// Up to its first mistake.
+// Up to its first mistake. The blocks are small, so that they end anywhere in a record.
 std::vector<redrive::Letter> letters_in(std::string_view dump) {
   std::vector<redrive::Letter> letters;
-  redrive::DumpReader reader(file_with(dump), "dump");
+  redrive::DumpReader reader(file_with(dump), "dump", 61);
   while (auto letter = reader.next().value_or(std::nullopt)) letters.push_back(std::move(*letter));
   return letters;
 }
@@ -28,14 +31,11 @@ const Target dump(
      R"([{"Messages":[{"Body":"b","MessageAttributes":{"a":{"DataType":"Binary","BinaryValue":{"data":[1]}},)"
      R"("b":{"DataType":"Binary","BinaryValue":{"0":1}},"c":{"DataType":"Number","StringValue":"1"}}}]}])"},
     [](std::string_view input) {
-      triage::Summarizer summarizer;
-      const auto letters = letters_in(input);
-      for (const redrive::Letter& letter : letters) {
+      for (const redrive::Letter& letter : letters_in(input)) {
         const std::string record = redrive::record_of(letter.message, false, 0);
         invariant(redrive::record_of(letters_in(record).at(0).message, false, 0) == record);
-        summarizer.add(view_of(letter, std::chrono::days(14)));
+        invariant(triage::is_json(triage::document_of(view_of(letter, std::chrono::days(14)))));
       }
-      invariant(summarizer.report().total == letters.size());
     });
 
 const Target yaml("yaml", {"a: &x [1, 'b', TRUE, ~]\n\"c\": {d: *x}\n---\n- |\n  text\n- !!str 1e3\n"},
@@ -57,6 +57,48 @@ const Target key_file(
       const auto count = keys.load(file_with(input).name());
       invariant(count ? *count > 0 : keys.find("a") == nullptr);
     });
+
+const Target resource_file(
+    "resource-file",
+    {"region: r\nqueues:\n  q: {dead_letter_queue: d, max_receive_count: 3, tags: {k: v}, policy: {Statement: []}}\n  "
+     "d:\n"
+     "topics:\n  t.fifo: {display_name: T, content_based_deduplication: true}\n"
+     "subscriptions:\n- {topic: t.fifo, queue: q, filter_policy: {a: [1]}, dead_letter_queue: d}\n---\n"
+     "topics: {t: }\nalarms:\n  a: {topic: t, metric_name: PublishSize, period: 60, threshold: 1.5, ok_actions: "
+     "[{topic: t}]}\n"
+     "  b: {namespace: n, dimensions: {k: v}, metric_name: m, actions_enabled: no}\n"},
+    [](std::string_view input) {
+      const std::string text(input);
+      // A function's code could be any path of this machine.
+      const auto has_functions = [](const Yaml& document) { return document.find("functions") != nullptr; };
+      if (std::ranges::any_of(parse_yaml(text).value_or(std::vector<Yaml>()), has_functions)) return;
+      const auto declarations = resources::read_declarations(text, {});
+      invariant(declarations || declarations.error().message.starts_with("line "));
+    });
+
+// Whatever a killed run left, what the next one records is known to the one after.
+const Target dlq_journal("dlq-journal",
+                         {"{\"event\":\"start\"}\n{\"event\":\"sending\",\"ids\":[\"a\",\"b\"]}\n{\"event\":\"sent\","
+                          "\"ids\":{\"a\":\"c\"}}\n"
+                          "{\"event\":\"deleted\",\"ids\":[\"a\"]}\n{\"event\":\"pause\"}\n{\"event\":\"mov"},
+                         [](std::string_view input) {
+                           const auto open = [] {
+                             return redrive::Journal::open(scratch_folder(), {"redrive", "q"}).value();
+                           };
+                           static const std::string path = [&] {
+                             redrive::Journal first = open();
+                             invariant(first.begin().has_value());
+                             return first.path();
+                           }();
+                           std::ofstream(path) << input;
+                           {
+                             redrive::Journal second = open();
+                             second.record(redrive::Journal::Event::sent, {{"last", "id"}});
+                             invariant(second.flush().has_value());
+                           }
+                           const redrive::History history = open().history;
+                           invariant(history.delivered.contains("last") && history.owed.contains("last"));
+                         });
 
 const Target aws_settings(
     "aws-settings",

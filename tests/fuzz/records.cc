@@ -3,12 +3,11 @@
 #include "cluster/channel.h"
 #include "http/exchange.h"
 #include "queue/config.h"
-#include "queue/receive.h"
 #include "queue/slot.h"
-#include "queue/test_catalog.h"
 #include "queue/transfer.h"
 #include "store/backup.h"
 #include "store/journal.h"
+#include "store/label.h"
 #include "store/memory_store.h"
 #include "target.h"
 
@@ -85,48 +84,6 @@ std::string rewrite_parcel(std::string_view bytes) {
 
 const Target parcel_record("parcel-record", {some_parcel()}, check_rewriting<rewrite_parcel>);
 
-// The records of a FIFO queue that is partly paged out, and whose first dead letter has left.
-const std::map<Key, Bytes> busy_catalog = [] {
-  const queue::QueueName name("r", "1", "q.fifo");
-  queue::TestCatalog core(queue::tiny_limits());
-  core.create({"r", "1", "dlq.fifo"}, {{"FifoQueue", "true"}});
-  core.create(name, {{"FifoQueue", "true"},
-                     {"VisibilityTimeout", "0"},
-                     {"RedrivePolicy", R"({"deadLetterTargetArn":"arn:aws:sqs:r:1:dlq.fifo","maxReceiveCount":1})"}});
-  for (int number = 0; number < 15; ++number) {
-    const queue::Outgoing message = queue::outgoing("body", "group", std::to_string(number));
-    invariant(core.on(name, [&](auto& queue, auto& turn) { return send(queue, {&message, 1}, turn); }).has_value());
-    core.commit();
-  }
-  for (const char* attempt : {"a", "b", "c"}) {
-    core.settle();
-    const queue::ReceiveOptions options{.attempt_id = attempt};
-    invariant(core.on(name, [&](auto& queue, auto& turn) { return receive(queue, options, turn); }).has_value());
-  }
-  core.commit();
-  return core.records();
-}();
-
-std::vector<std::string> each_record() {
-  std::vector<std::string> seeds;
-  seeds.reserve(busy_catalog.size());
-  for (const auto& [key, value] : busy_catalog) seeds.push_back(static_cast<char>(seeds.size()) + *value);
-  return seeds;
-}
-
-// The first byte picks a record, and the rest replaces it. Loading may fail, but only by reporting damage.
-const Target catalog("catalog", each_record(), [](std::string_view input) {
-  if (input.empty()) return;
-  auto records = busy_catalog;
-  Bytes& value = std::next(records.begin(), static_cast<unsigned char>(input[0]) % std::ssize(records))->second;
-  const bool damaged = *std::exchange(value, share(std::string(input.substr(1)))) != input.substr(1);
-  try {
-    const queue::TestCatalog loaded(queue::tiny_limits(), records);
-  } catch (const DamagedRecord&) {
-    invariant(damaged);
-  }
-});
-
 using Forwarded = std::tuple<cluster::Parley, http::Request, std::map<std::string, std::optional<double>>>;
 
 const Target link_frame("link-frame", {packed(Forwarded{{.call = 1, .body = "body"}, {}, {{"k", 1.5}}})},
@@ -151,6 +108,14 @@ const Target journal("journal", {"\x01\x17\x01", "\x02\x20\x01"}, [](std::string
   invariant(std::ranges::mismatch(read, entries).in1 == read.end());
   // Only at the end can a damaged entry pass for one that was never finished.
   if (opened && bytes.substr(8192) == sound.substr(8192)) invariant(read == entries);
+});
+
+const Target label("label", {"\1\3key\x10\1"}, [](std::string_view input) {
+  const auto read = store::Label::decode(input);
+  if (!read) return;
+  const auto store = store::make_memory_store();
+  invariant(read->write(*store) && store::Label::read(*store).value().value().key_check == read->key_check);
+  invariant(!read->check(store::Cipher(std::string(32, 'k')), "flag"));
 });
 
 std::string some_backup() {

@@ -12,7 +12,7 @@ namespace nixie::fuzz {
 namespace {
 
 struct Definition {
-  std::vector<std::string> seeds;
+  std::function<std::vector<std::string>()> seeds;
   void (*run)(std::string_view input);
 };
 
@@ -23,7 +23,7 @@ std::map<std::string_view, Definition>& definitions() {
 
 void write_seeds() {
   for (const auto& [name, definition] : definitions()) {
-    for (int number = 0; const std::string& seed : definition.seeds) {
+    for (int number = 0; const std::string& seed : definition.seeds()) {
       const std::string path = fmt::format("{}/{}", name, number++);
       invariant(create_parents(path) && File::open(path, O_WRONLY | O_CREAT | O_TRUNC).value().write(seed));
     }
@@ -34,7 +34,11 @@ const Definition* chosen = nullptr;
 
 }  // namespace
 
-Target::Target(std::string_view name, std::vector<std::string> seeds, void (*run)(std::string_view input)) {
+Target::Target(std::string_view name, std::vector<std::string> seeds, void (*run)(std::string_view input))
+    : Target(name, [seeds = std::move(seeds)] { return seeds; }, run) {}
+
+Target::Target(std::string_view name, std::function<std::vector<std::string>()> seeds,
+               void (*run)(std::string_view input)) {
   invariant(definitions().emplace(name, Definition{std::move(seeds), run}).second);
 }
 
@@ -43,6 +47,16 @@ File file_with(std::string_view content) {
   File file(descriptor, fmt::format("/proc/self/fd/{}", descriptor));
   invariant(file.write(content) && file.seek(0));
   return file;
+}
+
+const std::filesystem::path& scratch_folder() {
+  static const std::filesystem::path folder = [] {
+    std::string name = std::filesystem::temp_directory_path() / "nixie-fuzz-XXXXXX";
+    invariant(mkdtemp(name.data()) != nullptr);
+    return name;
+  }();
+  [[maybe_unused]] static const int registered = std::atexit([] { std::filesystem::remove_all(folder); });
+  return folder;
 }
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer names these.

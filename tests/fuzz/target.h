@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +16,9 @@ namespace nixie::fuzz {
 // must hold of them. Mutation starts from the seeds, which should be valid and use every part of the format.
 struct Target {
   Target(std::string_view name, std::vector<std::string> seeds, void (*run)(std::string_view input));
+
+  // For seeds that are slow to make, or need the libraries' own statics.
+  Target(std::string_view name, std::function<std::vector<std::string>()> seeds, void (*run)(std::string_view input));
 };
 
 // The first lines of an input, and then all the rest.
@@ -29,5 +34,8 @@ template <std::size_t Count>
 
 // A file in memory, to be read from its start. Its name is a path that works while it is open.
 [[nodiscard]] File file_with(std::string_view content);
+
+// Empty at first, and removed at a clean exit.
+[[nodiscard]] const std::filesystem::path& scratch_folder();
 
 }  // namespace nixie::fuzz

@@ -1,10 +1,14 @@
 // The small formats inside requests and flags.
+#include <algorithm>
+
 #include "aws/arn.h"
 #include "aws/iso_time.h"
 #include "aws/message_attributes.h"
 #include "aws/sigv4.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "client/endpoint.h"
+#include "delivery/addresses.h"
 #include "functions/address.h"
 #include "queue/receipt_handle.h"
 #include "queue/tags.h"
@@ -47,6 +51,23 @@ const Target arn("arn", {"arn:aws:sqs:cn-north-1:1:q.fifo", "arn:aws:lambda:r:1:
                      invariant(functions::Address::from_arn(address->arn()).value().arn() == address->arn());
                    }
                  });
+
+// As text only: nothing is looked up or connected to.
+const Target address("address",
+                     {"http://user:password@[::1]:80/a", "https://sqs.r.localhost:1/1/q", "smtp://127.1:25?tls=off",
+                      "a.b+c@example.com"},
+                     [](std::string_view input) {
+                       const std::string text(input);
+                       const bool plain = std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
+                       invariant(plain ||
+                                 !(delivery::check_webhook_url(text, "http") || delivery::is_mail_address(text)));
+                       if (const auto server = delivery::MailServer::parse(text)) {
+                         invariant(plain && !server->url.contains('?'));
+                       }
+                       if (const auto url = client::Url::parse(text)) {
+                         invariant(url->path.starts_with('/') && !(url->is_loopback() && url->aws_region()));
+                       }
+                     });
 
 const queue::QueueName handles_queue("r", "1", "q");
 

@@ -10,7 +10,6 @@
 namespace nixie::redrive {
 namespace {
 
-constexpr std::size_t block_bytes = 256 << 10;
 constexpr std::size_t max_record_messages = 100'000;
 constexpr std::size_t max_body_bytes = 8 << 20;  // the envelope of 1 MiB of escapes is 6
 constexpr std::size_t npos = std::string_view::npos;
@@ -67,7 +66,7 @@ Fallible<> DumpReader::fill() {
   std::string& buffer = cursor_.buffer;
   buffer.erase(0, std::exchange(cursor_.at, 0));
   const std::size_t size = buffer.size();
-  buffer.resize(size + std::max(std::min(size, max_record_bytes - size), block_bytes));
+  buffer.resize(size + std::max(std::min(size, max_record_bytes - size), block_bytes_));
   const auto added = file_.read(std::span(buffer).subspan(size));
   if (!added) return std::unexpected(added.error());
   buffer.resize(size + *added);

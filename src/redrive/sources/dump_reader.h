@@ -19,7 +19,8 @@ class DumpReader {
   // "-" is standard input.
   [[nodiscard]] static Fallible<std::unique_ptr<DumpReader>> open(const std::string& path);
 
-  DumpReader(File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+  DumpReader(File file, std::string name, std::size_t block_bytes = 256 << 10)
+      : file_(std::move(file)), name_(std::move(name)), block_bytes_(block_bytes) {}
 
   // Empty at the end. A failure names the line.
   [[nodiscard]] Fallible<std::optional<Letter>> next();
@@ -60,6 +61,7 @@ class DumpReader {
 
   File file_;
   std::string name_;
+  std::size_t block_bytes_;
   client::JsonParser parser_;
   Cursor cursor_;
 };
