@@ -57,7 +57,7 @@ export const snsBytes = (Action, input) =>
   );
 
 /** Makes the requests `bytesOf(0)` to `bytesOf(count - 1)`, in order and many to a write. Each must succeed. */
-export async function pipeline(server, count, bytesOf, check = () => {}) {
+export async function pipeline(server, count, bytesOf) {
   const connection = await Connection.open(server);
   for (let first = 0; first < count; first += 200) {
     const numbers = range(Math.min(200, count - first)).map((n) => first + n);
@@ -65,7 +65,6 @@ export async function pipeline(server, count, bytesOf, check = () => {}) {
     for (const n of numbers) {
       const { status, text } = await connection.reply();
       if (status >= 300) assert.fail(`request ${n} of ${count}: ${status} ${text}`);
-      check(text, n);
     }
   }
   await connection.close();

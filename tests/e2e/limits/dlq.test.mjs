@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ok } from "../dlq/proxy.mjs";
-import { startScene } from "../dlq/scene.mjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { failEntries, ok } from "../dlq/proxy.mjs";
+import { FAST, numbered, startScene } from "../dlq/scene.mjs";
+import { functionArn } from "../functions/scene.mjs";
 import { MIB, range } from "../support/queue.mjs";
+import { HEAVY } from "./caps.mjs";
 
 test("a look stops short of SQS's limit on messages in flight, and lets go of all that it held", async (t) => {
   const scene = await startScene(t);
@@ -56,6 +59,47 @@ test("a reply may be 64 MiB, and no larger", async (t) => {
   await scene.dlq(["ls"]);
   replyWith(64 * MIB + 1);
   assert.match((await scene.dlq(["ls"], { code: 2 })).stderr, /the reply is over 64 MiB/);
+});
+
+test("a batch entry that fails is tried 10 times to send, and 20 to delete", HEAVY, async (t) => {
+  for (const [action, most] of Object.entries({ SendMessageBatch: 10, DeleteMessageBatch: 20 })) {
+    const scene = await startScene(t);
+    await scene.incident(numbered(1));
+    scene.proxy.on(action, (call) => failEntries(call, () => ({ Code: "InternalError", SenderFault: false })));
+    await scene.dlq(["redrive", "orders-dlq", ...FAST], { code: 3 });
+    assert.equal(scene.proxy.entries(action).length, most);
+  }
+});
+
+test("however slow the server, 48 sends are open at once and 4,000 messages held", HEAVY, async (t) => {
+  const scene = await startScene(t);
+  await scene.incident([]);
+  await scene.send("orders-dlq", numbered(9000));
+  let [open, mostOpen, mostHeld] = [0, 0, 0];
+  scene.proxy.on("SendMessageBatch", async () => {
+    mostOpen = Math.max(mostOpen, ++open);
+    await sleep(1000);
+    mostHeld = Math.max(mostHeld, (await scene.depth("orders-dlq")).hidden);
+    --open;
+  });
+  await scene.dlq(["redrive", "orders-dlq", "--to", "orders", ...FAST]);
+  assert.equal(mostOpen, 48);
+  assert.ok(mostHeld > 3000 && mostHeld <= 4000, `${mostHeld}`);
+});
+
+test("a run's messages may name 1,000 functions", HEAVY, async (t) => {
+  const scene = await startScene(t);
+  await scene.queue("failures");
+  const record = (n) => {
+    const requestContext = { functionArn: functionArn(`f${n}`), condition: "RetriesExhausted" };
+    return { MessageBody: JSON.stringify({ requestContext, requestPayload: {} }) };
+  };
+  const redrive = async () => (await scene.start(["redrive", "--dlq", "failures", ...FAST]).exited).stderr;
+  await scene.send("failures", range(1000).map(record));
+  assert.match(await redrive(), /^seen 1000 = /m);
+  assert.equal(scene.proxy.calls("GetFunctionConfiguration").length, 1000);
+  await scene.send("failures", [record(1000)]);
+  assert.match(await redrive(), /name more than 1000 sources/);
 });
 
 test("a time in a file that is out of all range is not taken for its opposite", async (t) => {
