@@ -71,7 +71,8 @@ const Target channel("channel", {std::string("\0\0\0\1\0\0\2\0\0\3\0\0\4\0\0", 1
     const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(input[at]); };
     const auto& frames = byte(0) < 128 ? near->sent : far->sent;
     std::string frame = frames[byte(0) % frames.size()];
-    frame[byte(1) % frame.size()] ^= input[2];
+    char& changed = frame[byte(1) % frame.size()];
+    changed = static_cast<char>(changed ^ input[2]);
     if (sound == count && sound < near->sent.size() && frame == near->sent[sound]) ++sound;
     far->receive(frame);
   }
