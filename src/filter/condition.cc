@@ -56,15 +56,7 @@ Condition on_text(auto test, std::size_t steps, std::size_t reach, bool ignore_c
   }};
 }
 
-Condition equal_to(const json::value& wanted) {
-  if (const auto number = number_of(wanted)) {
-    return {[number](const Scalar& scalar) { return scalar.number() == number; }};
-  }
-  return {[wanted](const Scalar& scalar) { return scalar.value() == wanted; }};
-}
-
-// In a time that hardly depends on the length of the list.
-Condition none_of(const json::array& items, bool ignore_case) {
+Condition among(const json::array& items, bool ignore_case) {
   std::set<long double> numbers;
   std::set<std::string, std::less<>> texts;
   std::vector<json::value> others;
@@ -80,9 +72,9 @@ Condition none_of(const json::array& items, bool ignore_case) {
   }
   return {[numbers, texts, others, ignore_case](const Scalar& scalar) {
     if (!scalar.spend(std::bit_width(numbers.size() + texts.size()))) return false;
-    if (scalar.number()) return !numbers.contains(*scalar.number());
-    if (scalar.value().is_string()) return !texts.contains(scalar.text(ignore_case));
-    return std::ranges::count(others, scalar.value()) == 0;
+    if (scalar.number()) return numbers.contains(*scalar.number());
+    if (scalar.value().is_string()) return texts.contains(scalar.text(ignore_case));
+    return std::ranges::count(others, scalar.value()) > 0;
   }};
 }
 
@@ -152,16 +144,18 @@ Fallible<Condition> anything_but(const json::value& operand) {
   std::vector<Condition> excluded;
   for (const json::value& item : items) {
     if (item.is_structured()) return failure("Inside anything-but list, arrays and objects are not supported.");
-    auto condition = inner != nullptr ? text_condition(inner->begin()->key(), item) : equal_to(item);
+    if (inner == nullptr) continue;
+    auto condition = text_condition(inner->begin()->key(), item);
     NIXIE_TRY(condition);
     excluded.push_back(std::move(*condition));
   }
-  if (excluded.empty()) return failure("Empty arrays are not allowed");
-  if (inner == nullptr || inner->contains("equals-ignore-case")) return none_of(items, inner != nullptr);
+  if (items.empty()) return failure("Empty arrays are not allowed");
+  if (inner == nullptr || inner->contains("equals-ignore-case")) excluded = {among(items, inner != nullptr)};
+  const std::size_t passes = excluded.size();
   auto holds = [excluded = std::move(excluded)](const Scalar& scalar) {
     return std::ranges::none_of(excluded, [&](const Condition& condition) { return condition.holds(scalar); });
   };
-  return Condition{std::move(holds), items.size()};
+  return Condition{std::move(holds), passes};
 }
 
 struct Comparison {
@@ -230,9 +224,12 @@ std::string_view Scalar::text(bool ignore_case) const {
   return *folded_;
 }
 
+Condition one_of(const json::array& values) {
+  return among(values, false);
+}
+
 Fallible<Condition> parse_condition(const json::value& item) {
-  if (item.is_array()) return failure("Match value must be String, number, true, false, or null");
-  if (!item.is_object()) return equal_to(item);
+  if (!item.is_object()) return failure("Match value must be String, number, true, false, or null");
   if (item.get_object().size() != 1) return failure("Only one key allowed in match expression");
   const std::string_view name = item.get_object().begin()->key();
   const json::value& operand = item.get_object().begin()->value();

@@ -37,7 +37,10 @@ struct Condition {
   std::size_t passes = 1;  // over the value, at worst
 };
 
-// From one item of a pattern's list: a value, or an object that names any operator but `exists`.
+// From the plain values of a pattern's list. Its time hardly depends on how many there are.
+[[nodiscard]] Condition one_of(const boost::json::array& values);
+
+// From any other item of the list: an object that names any operator but `exists`.
 [[nodiscard]] Fallible<Condition> parse_condition(const boost::json::value& item);
 
 }  // namespace nixie::filter

@@ -46,10 +46,13 @@ Fallible<Complexity> read_object(const json::object& object, Node& node, Depth d
 Fallible<Complexity> read_leaf(const json::array& items, Node::Leaf& leaf, Depth depth) {
   if (items.empty()) return failure("Empty arrays are not allowed");
   std::size_t values = items.size();
+  json::array plain;
   for (const json::value& item : items) {
     const json::object* object = item.if_object();
     const json::value* exists = object != nullptr && object->size() == 1 ? object->if_contains("exists") : nullptr;
-    if (exists == nullptr) {
+    if (item.is_primitive()) {
+      plain.push_back(item);
+    } else if (exists == nullptr) {
       auto condition = parse_condition(item);
       NIXIE_TRY(condition);
       values += condition->passes - 1;
@@ -62,6 +65,7 @@ Fallible<Complexity> read_leaf(const json::array& items, Node::Leaf& leaf, Depth
       leaf.if_absent = true;
     }
   }
+  if (!plain.empty()) leaf.conditions.push_back(one_of(plain));
   return Complexity{.keys = 1, .combinations = static_cast<double>(values * depth.written)};
 }
 

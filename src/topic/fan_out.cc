@@ -38,7 +38,7 @@ class FanOut {
   std::size_t survey() {
     std::size_t wanted = 0;
     for (const Subscription* subscription : topic_.subscriptions) {
-      if (subscription->standing != Standing::confirmed || passes(*subscription) != true) continue;
+      if (subscription->standing != Standing::confirmed || passes(*subscription) == false) continue;
       ++wanted;
       if (!subscription->settings.raw && !topic_.name.is_fifo()) envelope_for(*subscription);
     }
@@ -50,12 +50,14 @@ class FanOut {
     counters.note(queue::Measure::published, static_cast<double>(publication_.size));
     for (const Subscription* subscription : topic_.subscriptions) {
       if (subscription->standing != Standing::confirmed) continue;
-      if (const std::optional<bool> wanted = passes(*subscription); !wanted) {
+      // The message has been acknowledged, so a filter that is undecided must not lose it.
+      const std::optional<bool> wanted = passes(*subscription);
+      if (!wanted.has_value() && subscription->settings.dead_letter_queue) {
         const bool bare = subscription->settings.raw && !raw(*subscription).empty();
         const std::string content = bare ? raw(*subscription) : enveloped(*subscription);
         give_up(topics_, *subscription, {.content = content}, {{turn_.now, std::string(too_slow_to_filter)}},
                 turn_.now);
-      } else if (!*wanted) {
+      } else if (wanted == false) {
         counters.note(queue::Measure::notifications_filtered_out);
       } else if (!subscription->settings.raw) {
         forward(topics_, *subscription, {.content = enveloped(*subscription)}, turn_);

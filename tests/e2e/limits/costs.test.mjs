@@ -108,12 +108,13 @@ serverTest("a long list of exclusions filters a long array, and a repeated proto
 });
 
 serverTest(
-  "filters that would take too long refuse a publish, and dead-letter a function's record",
+  "filters that would take too long refuse a publish, and do not lose a function's record",
   { args: ["--functions"] },
   async (server) => {
     const [topic, dlq] = [await createTopic(server), await createQueue(server, "dlq")];
-    const on = (FilterPolicy) => ({ FilterPolicyScope: "MessageBody", FilterPolicy, ...RAW, ...deadLettersTo(dlq) });
-    const slow = await topic.queue("slow", on({ "responsePayload.k": range(150).map((n) => n + 1) }));
+    const on = (FilterPolicy) => ({ FilterPolicyScope: "MessageBody", FilterPolicy, ...RAW });
+    const slowly = on({ "responsePayload.k": range(150).map((n) => ({ numeric: ["=", n + 1] })) });
+    const slow = await topic.queue("slow", { ...slowly, ...deadLettersTo(dlq) });
     const simple = await topic.queue("simple", on({ "responsePayload.simple": [true] }));
     const payload = (zeros) => ({ simple: true, k: [...Array(zeros).fill(0), 150] });
     const message = (zeros) => JSON.stringify({ responsePayload: payload(zeros) });
@@ -125,13 +126,26 @@ serverTest(
     );
     for (const queue of [slow, simple]) await queue.assertDepth({ visible: 1 });
 
+    const unguarded = await topic.queue("unguarded", slowly);
     const echo = await createFunction(server, async (event) => event);
     await echo.onEvents({ DestinationConfig: { OnSuccess: { Destination: topic.arn } } });
     await echo.submit(payload(70_000));
     assert.match((await deadLetters(dlq, 1))[0].Death.Attempts[0].Error, /filters would take too long/);
     await simple.reachesDepth({ visible: 2 });
+    await unguarded.reachesDepth({ visible: 1 });
   },
 );
+
+serverTest("many filters of many plain values each decide a long array", async (server) => {
+  const topic = await createTopic(server);
+  const queues = [];
+  for (const n of range(30)) {
+    const FilterPolicy = { k: range(150).map((value) => `${n}-${value}`) };
+    queues.push(await topic.queue(`q${n}`, { FilterPolicyScope: "MessageBody", FilterPolicy, ...RAW }));
+  }
+  await topic.publish(JSON.stringify({ k: [...Array(10_000).fill("other"), "29-149"] }));
+  for (const [n, queue] of queues.entries()) await queue.reachesDepth({ visible: n === 29 ? 1 : 0 });
+});
 
 serverTest(
   "a message that a trigger's filter would take too long on goes to the function",
@@ -141,11 +155,11 @@ serverTest(
     const counter = await createFunction(server, async ({ Records }) =>
       Records.forEach(({ body }) => note(JSON.parse(body).k.length)),
     );
-    const Pattern = JSON.stringify({ body: { k: Array(1000).fill(1) } });
-    await queue.sendAll([9000, 11_000].map((zeros) => JSON.stringify({ k: Array(zeros).fill(0) })));
+    const Pattern = JSON.stringify({ body: { k: Array(200).fill({ prefix: "a" }) } });
+    await queue.sendAll([45_000, 55_000].map((zeros) => JSON.stringify({ k: Array(zeros).fill(0) })));
     await counter.trigger(queue, { FilterCriteria: { Filters: [{ Pattern }] } });
     await queue.reachesDepth({});
-    assert.deepEqual(counter.notes(), [11_000]);
+    assert.deepEqual(counter.notes(), [55_000]);
   },
 );
 
