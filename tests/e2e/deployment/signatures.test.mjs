@@ -100,6 +100,13 @@ test("a presigned URL works as it was signed, until it expires", async (t) => {
   assertForbidden(await request(`${url}&MessageBody=other`), "SignatureDoesNotMatch");
   assertForbidden(await request(await presign({ signingDate, expiresIn: 3000 })), "Signature expired");
   assert.deepEqual(await queue.receiveBodies(), ["a b/c"]);
+
+  const forAWeek = await presign({
+    signingDate: new Date(Date.now() - (7 * 24 - 1) * 60 * MINUTE),
+    expiresIn: 604_800,
+  });
+  assert.equal((await request(forAWeek)).status, 200);
+  assert.match((await request(forAWeek.replace("=604800", "=604801"))).text, /at most a week/);
 });
 
 test("Prometheus can scrape with a key as its user and password", async (t) => {

@@ -1,9 +1,11 @@
 // What the console shows of more than it can.
 import assert from "node:assert/strict";
 import { consoleTest } from "../console/tab.mjs";
+import { lambdaOf } from "../functions/scene.mjs";
 import { callBytes } from "../support/connection.mjs";
 import { arnOf, binary, createPair, createQueue, range, text, withIds } from "../support/queue.mjs";
 import { createTopic, deadLettersTo } from "../topics/topic.mjs";
+import { callsTo } from "./calls.mjs";
 import { HEAVY, pipeline, snsBytes } from "./caps.mjs";
 
 consoleTest("a body and an attribute are cut at their limits", HEAVY, async (tab, server) => {
@@ -63,3 +65,22 @@ consoleTest("the DLQs of 1,000 subscriptions are looked up", HEAVY, async (tab, 
   // A topic lists twenty: those of the first, and then the thousandth but not the next.
   await tab.reads(tab.page.locator("td a", { hasText: "shared-dlq" }), Array(21).fill("shared-dlq"));
 });
+
+consoleTest(
+  "the destinations of 1,000 functions are looked up",
+  { ...HEAVY, args: ["--functions"] },
+  async (tab, server) => {
+    const calls = callsTo(server);
+    const { arn } = await createQueue(server, "failures");
+    const names = range(1001).map((n) => `f${1000 + n}`);
+    for (const name of names) assert.equal((await calls.createFunction(name)).status, 201);
+    for (const FunctionName of names.slice(-2)) {
+      await lambdaOf(server).putFunctionEventInvokeConfig({
+        FunctionName,
+        DestinationConfig: { OnFailure: { Destination: arn } },
+      });
+    }
+    await tab.open();
+    await tab.sees(/^Fed byfunctionf1999$/);
+  },
+);
