@@ -11,7 +11,11 @@ import { startServer } from "../support/server.mjs";
 const sanitized = Boolean(process.env.NIXIE_TEST_PRESET);
 
 /** A command that runs its arguments with so much writable memory and CPU time. */
-const cap = (mib, seconds) => ["prlimit", ...(sanitized ? [] : [`--data=${mib * MIB}`, `--cpu=${seconds}`])];
+function cap(mib, seconds) {
+  const limits = sanitized ? [] : [`--data=${mib * MIB}`, `--cpu=${seconds}`];
+  // Newer releases of the allocator would otherwise reserve a gibibyte at a time, which counts against the cap.
+  return ["env", "MIMALLOC_ARENA_RESERVE=64MiB", "prlimit", ...limits];
+}
 
 /** Options for a test that takes minutes of CPU or of waiting, or gigabytes. */
 export const HEAVY = { skip: !process.env.NIXIE_TEST_HEAVY && "set NIXIE_TEST_HEAVY=1 to run it" };
