@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
-#include <unordered_map>
+#include <memory>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "queue/delivery_order.h"
 #include "queue/slot_set.h"
@@ -11,13 +13,15 @@ namespace {
 class FifoOrder final : public DeliveryOrder {
  public:
   void add(Slot& slot) override {
-    Group& group = groups_[slot.group];
+    std::unique_ptr<Group>& known = groups_[slot.group];
+    if (!known) known = std::make_unique<Group>();
+    Group& group = *known;
     group.slots.add(slot);
     if (&group.slots.front() == &slot) requeue(group);
   }
 
   void remove(Slot& slot) override {
-    Group& group = groups_.at(slot.group);
+    Group& group = *groups_.at(slot.group);
     const bool was_head = &group.slots.front() == &slot;
     group.slots.remove(slot);
     if (was_head) requeue(group);
@@ -26,7 +30,7 @@ class FifoOrder final : public DeliveryOrder {
 
   void change_phase(Slot& slot, Phase phase) override {
     slot.phase = phase;
-    Group& group = groups_.at(slot.group);
+    Group& group = *groups_.at(slot.group);
     if (&group.slots.front() == &slot) requeue(group);
   }
 
@@ -46,11 +50,11 @@ class FifoOrder final : public DeliveryOrder {
     return candidates;
   }
 
-  Slot* ahead_of(Slot& slot) override { return groups_.at(slot.group).slots.before(slot); }
+  Slot* ahead_of(Slot& slot) override { return groups_.at(slot.group)->slots.before(slot); }
 
   [[nodiscard]] std::size_t groups_in_flight() const override {
     return std::ranges::count(groups_, Phase::in_flight,
-                              [](const auto& entry) { return entry.second.slots.front().phase; });
+                              [](const auto& entry) { return entry.second->slots.front().phase; });
   }
 
  private:
@@ -80,7 +84,7 @@ class FifoOrder final : public DeliveryOrder {
     if (!group.slots.empty() && group.slots.front().phase == Phase::visible) stand(group, line_, ++turns_);
   }
 
-  std::unordered_map<std::uint64_t, Group> groups_;
+  boost::unordered_flat_map<std::uint64_t, std::unique_ptr<Group>> groups_;
   Line line_;          // by turn
   Line past_horizon_;  // by the sequence of the head
   std::uint64_t turns_ = 0;

@@ -74,6 +74,8 @@ Reply<Deliveries> receive_message(Call& call, Request& request) {
   });
   NIXIE_CO_TRY(co_await received);
 
+  // Messages have left the processor's cache while they waited, and fetching them together overlaps the delays.
+  for (const queue::Snapshot& snapshot : snapshots) __builtin_prefetch(snapshot.chunk->data() + snapshot.offset);
   Deliveries reply;
   reply.messages.reserve(snapshots.size());
   for (const queue::Snapshot& snapshot : snapshots) {
